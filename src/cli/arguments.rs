@@ -1,0 +1,116 @@
+//! The command line.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use lmsrec::{DeviceChoice, Kind, ModelChoice, Task};
+
+/// Course recommendations for learning management systems
+#[derive(Parser)]
+#[command(name = "lmsrec", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Generate a small synthetic campus, train on it and print some lists
+    Demo,
+    /// Read CSV files into the cache, all of them or none
+    Import {
+        #[command(flatten)]
+        home: Home,
+        /// Files, or folders of .csv files. A file is recognised by its header
+        #[arg(required = true)]
+        paths: Vec<PathBuf>,
+        /// The kind of every file, where a header is ambiguous
+        #[arg(long)]
+        kind: Option<Kind>,
+    },
+    /// Train a model and make it the active one
+    Train {
+        #[command(flatten)]
+        home: Home,
+        #[command(flatten)]
+        work: Work,
+        #[arg(long, default_value = "auto")]
+        model: ModelChoice,
+        /// One seed gives one model on one kind of CPU
+        #[arg(long, default_value_t = 0)]
+        seed: u64,
+        /// A setting of the model, such as loss=bpr; docs/hhaocr.md lists them
+        #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
+        settings: Vec<(String, serde_json::Value)>,
+    },
+    /// Print the best courses for one learner, or for all
+    Recommend {
+        #[command(flatten)]
+        home: Home,
+        #[command(flatten)]
+        work: Work,
+        /// A learner's id; may be repeated
+        #[arg(
+            long,
+            value_name = "ID",
+            required_unless_present = "all",
+            allow_hyphen_values = true
+        )]
+        learner: Vec<String>,
+        /// Every learner in the cache
+        #[arg(long, conflicts_with = "learner")]
+        all: bool,
+        /// The length of each list
+        #[arg(long, value_name = "N", default_value_t = 10)]
+        top: usize,
+        /// Use this model file instead of the active model
+        #[arg(long, value_name = "FILE")]
+        model_file: Option<PathBuf>,
+        #[arg(long, default_value = "table")]
+        format: ListFormat,
+    },
+    /// Show what the cache holds, and the active models
+    Status {
+        #[command(flatten)]
+        home: Home,
+        #[arg(long, default_value = "table")]
+        format: StatusFormat,
+    },
+}
+
+#[derive(Args)]
+pub struct Home {
+    /// The folder of the cache and the models
+    #[arg(long = "home", env = "LMSREC_HOME", value_name = "DIR")]
+    pub folder: PathBuf,
+}
+
+#[derive(Args, Default)]
+pub struct Work {
+    #[arg(long, default_value = "course")]
+    pub task: Task,
+    #[arg(long, default_value = "auto")]
+    pub device: DeviceChoice,
+    /// The most CPU threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ListFormat {
+    Table,
+    Csv,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum StatusFormat {
+    Table,
+    Json,
+}
+
+fn setting(text: &str) -> Result<(String, serde_json::Value), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE")?;
+    Ok((name.into(), value.parse().unwrap_or_else(|_| value.into())))
+}

@@ -1,0 +1,133 @@
+//! How results are printed.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+
+use lmsrec::{EngineStatus, ImportSummary, Lists, ModelInfo, Written};
+use serde_json::json;
+use tabwriter::TabWriter;
+
+use crate::arguments::{ListFormat, StatusFormat};
+
+pub fn write_lists(out: &mut impl Write, lists: &Lists, format: ListFormat) -> io::Result<()> {
+    let rows = lists
+        .lists
+        .iter()
+        .flat_map(|list| (1..).zip(&list.entries).map(|(rank, e)| (&list.learner, rank, e)));
+    match format {
+        ListFormat::Table => {
+            let mut table = TabWriter::new(out);
+            writeln!(table, "learner\trank\titem\tscore\ttitle")?;
+            for (learner, rank, entry) in rows {
+                // A title must not steer the terminal.
+                let title =
+                    entry.item.title.as_deref().unwrap_or_default().replace(char::is_control, " ");
+                writeln!(
+                    table,
+                    "{learner}\t{rank}\t{}\t{:.3}\t{title}",
+                    entry.item.id, entry.score
+                )?;
+            }
+            table.flush()
+        }
+        ListFormat::Csv => {
+            let mut csv = csv::Writer::from_writer(out);
+            let as_io = |error: csv::Error| match error.into_kind() {
+                csv::ErrorKind::Io(error) => error,
+                other => io::Error::other(format!("{other:?}")),
+            };
+            csv.write_record(["learner", "rank", "item", "score", "reason"]).map_err(as_io)?;
+            for (learner, rank, entry) in rows {
+                csv.serialize((inert(learner), rank, inert(&entry.item.id), entry.score, ""))
+                    .map_err(as_io)?;
+            }
+            csv.flush()
+        }
+        ListFormat::Json => {
+            // Written list by list, since a tree of a million entries would take a gigabyte.
+            write!(
+                out,
+                r#"{{"device":"{}","model_version":{},"lists":["#,
+                lists.device,
+                json!(lists.model_version)
+            )?;
+            for (index, list) in lists.lists.iter().enumerate() {
+                let items = (1..).zip(&list.entries).map(|(rank, entry)| {
+                    json!({"rank": rank, "item": entry.item.id, "title": entry.item.title, "score": entry.score})
+                });
+                let list = json!({"learner": list.learner, "items": items.collect::<Vec<_>>()});
+                write!(out, "{}\n{list}", if index > 0 { "," } else { "" })?;
+            }
+            writeln!(out, "]}}")
+        }
+    }
+}
+
+/// Text that a spreadsheet will not take for a formula. Numbers such as `-1` stay as they are.
+fn inert(text: &str) -> Cow<'_, str> {
+    let number = || text.parse::<f64>().is_ok_and(f64::is_finite);
+    if text.starts_with(['=', '+', '-', '@']) && !number() {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
+}
+
+pub fn write_status(
+    out: &mut impl Write,
+    status: &EngineStatus,
+    format: StatusFormat,
+) -> io::Result<()> {
+    if let StatusFormat::Json = format {
+        serde_json::to_writer_pretty(&mut *out, status)?;
+        return writeln!(out);
+    }
+    let build = lmsrec::build_info();
+    let mut table = TabWriter::new(&mut *out);
+    writeln!(table, "home\t{}", status.home)?;
+    let kind = if build.cuda { "CUDA" } else { "CPU" };
+    writeln!(table, "lmsrec\t{}, {kind} build, {}", build.version, build.cpu)?;
+    writeln!(table, "changes\t{}", status.change)?;
+    for (name, count) in json!(status.counts).as_object().into_iter().flatten() {
+        writeln!(table, "{name}\t{count}")?;
+    }
+    for (name, value) in &status.cursors {
+        writeln!(table, "cursor {name}\t{}", value.escape_debug())?;
+    }
+    table.flush()?;
+    if status.models.is_empty() {
+        writeln!(out, "\nThere is no model yet; `lmsrec train` makes one.")?;
+    }
+    status.models.iter().try_for_each(|model| write!(out, "\n{}", model_summary(model)))
+}
+
+pub fn import_summary(summary: &ImportSummary) -> String {
+    let mut lines = Vec::new();
+    for file in &summary.files {
+        lines.push(format!("{}: {} rows of {}", file.path, file.rows, file.kind));
+        if !file.ignored_columns.is_empty() {
+            lines.push(format!("  ignored columns: {:?}", file.ignored_columns));
+        }
+    }
+    let Written { events, duplicates, catalogue_rows, .. } = summary.written;
+    lines.push(format!("Stored {events} events and {catalogue_rows} catalogue rows; {duplicates} events were there already"));
+    lines.join("\n") + "\n"
+}
+
+pub fn model_summary(ModelInfo { task, version, path, training: run, .. }: &ModelInfo) -> String {
+    let mut lines = vec![
+        format!("Active {} model: version {version}, {}, in {path}", <&str>::from(task), run.model),
+        format!(
+            "  trained on {} learners and {} items: {} epochs in {:.1} s on {}",
+            run.learners, run.items, run.epochs, run.seconds, run.device
+        ),
+    ];
+    if let Some(ndcg) = run.validation_ndcg.get(run.best_epoch as usize - 1) {
+        let (learners, epoch) = (run.validation_learners, run.best_epoch);
+        lines.push(format!(
+            "  NDCG@10 on {learners} held-out learners: {ndcg:.4}, after epoch {epoch}"
+        ));
+    }
+    lines.extend(run.notes.iter().map(|note| format!("  note: {note}")));
+    lines.join("\n") + "\n"
+}

@@ -1,0 +1,39 @@
+//! Course recommendations for learning management systems. [`Engine`] is the Rust interface;
+//! `include/lmsrec.h` is the C interface.
+
+#![deny(unsafe_code)]
+
+mod compute;
+mod dataset;
+mod engine;
+mod error;
+#[expect(unsafe_code)]
+mod ffi;
+mod import;
+#[doc(hidden)]
+pub mod models;
+#[doc(hidden)]
+#[expect(unsafe_code)]
+pub mod ops;
+mod progress;
+mod recommend;
+mod record;
+mod store;
+mod train;
+
+pub use compute::{DeviceChoice, DeviceKind};
+pub use engine::{
+    BuildInfo, Engine, EngineOptions, EngineStatus, ModelInfo, ProgressCallback, build_info,
+};
+pub use error::{Error, Result, Status};
+pub use import::{FileSummary, ImportOptions, ImportSummary};
+pub use models::Task;
+pub use ops::MAX_TOP;
+pub use progress::{Progress, Stage};
+pub use recommend::{Entry, Item, Learners, List, Lists, Request};
+pub use record::{
+    Action, ItemStatus, Kind, Level, MAX_ID_BYTES, MAX_TEXT_BYTES, Origin, Outcome, Record,
+    Response, Usage,
+};
+pub use store::{Batch, Counts, Cursor, Written};
+pub use train::{Loss, ModelChoice, Settings, TrainOptions, Training};

@@ -1,0 +1,13 @@
+// Every kernel, compiled by build.rs as one module.
+#include "adamw.cu"
+#include "attention.cu"
+#include "dropout.cu"
+#include "elementwise.cu"
+#include "gather.cu"
+#include "layer_norm.cu"
+#include "log_sum_exp.cu"
+#include "lstm.cu"
+#include "packed.cu"
+#include "rowwise.cu"
+#include "sparse.cu"
+#include "top_n/cuda.cu"

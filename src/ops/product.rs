@@ -1,0 +1,63 @@
+//! Dense matrix products.
+
+use candle_core::Result;
+
+use super::cpu::for_chunks;
+use super::gpu::{Gemm, gemm};
+use super::matrix::Output;
+use super::panels::{Panels, TILE_ROWS, View};
+use super::{Matrix, require};
+
+/// Rows of the left side that stay in the second-level cache while the panels pass by.
+pub(super) const ROW_BLOCK: usize = 16 * TILE_ROWS;
+
+/// How an operand is read.
+#[derive(Clone, Copy)]
+pub(super) enum Operand<'a> {
+    Plain(&'a Matrix),
+    Transposed(&'a Matrix),
+}
+use Operand::{Plain, Transposed};
+
+impl<'a> Operand<'a> {
+    fn parts(self) -> (&'a Matrix, bool, (usize, usize)) {
+        match self {
+            Plain(matrix) => (matrix, false, matrix.shape()),
+            Transposed(matrix) => (matrix, true, (matrix.columns(), matrix.rows())),
+        }
+    }
+}
+
+/// `x * weights`.
+pub fn matmul(x: &Matrix, weights: &Matrix) -> Result<Matrix> {
+    Ok(product(Plain(x), Plain(weights))?.finish()?.derived([x, weights], |[x, weights], dy| {
+        let dx = product(Plain(dy), Transposed(weights))?.finish()?;
+        Ok([dx, product(Transposed(x), Plain(dy))?.finish()?])
+    }))
+}
+
+pub(super) fn product(left: Operand, right: Operand) -> Result<Output> {
+    let (a, a_transposed, (rows, depth)) = left.parts();
+    let (b, b_transposed, (b_rows, columns)) = right.parts();
+    require!(depth == b_rows);
+    if rows * depth * columns == 0 {
+        return Output::zeros((rows, columns), a.device());
+    }
+    let mut y = Output::new((rows, columns), a.device())?;
+    if a.is_cuda() {
+        let (left, right) = ((a.tensor(), a_transposed), (b.tensor(), b_transposed));
+        gemm(&Gemm { left, right, result: (&y).into() })?;
+        return Ok(y);
+    }
+    let view = |values, matrix: &Matrix, transposed| {
+        let view = View::new(values, matrix.columns());
+        if transposed { view.transposed() } else { view }
+    };
+    let (a_values, b_values) = (a.host()?, b.host()?);
+    let left = view(&a_values, a, a_transposed);
+    let right = Panels::new(view(&b_values, b, b_transposed));
+    for_chunks(y.host(), ROW_BLOCK * columns, |block, y| {
+        right.add_product(left.rows_from(block * ROW_BLOCK, ROW_BLOCK), y);
+    });
+    Ok(y)
+}

@@ -1,0 +1,54 @@
+//! Times as files give them.
+
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+
+/// Smaller numbers are seconds (up to the year 5138), larger ones milliseconds (from 1973).
+const FIRST_MILLISECOND: f64 = 1e11;
+
+/// Milliseconds since 1970, from epoch seconds, epoch milliseconds or an ISO 8601 date.
+pub(super) fn parse(text: &str) -> Result<i64, String> {
+    if let Some(number) = text.parse::<f64>().ok().filter(|number| number.is_finite()) {
+        let unit = if number.abs() < FIRST_MILLISECOND { 1000.0 } else { 1.0 };
+        return Ok((number * unit).round() as i64);
+    }
+    let in_utc = |_| TimeZone::UTC.to_timestamp(text.parse::<DateTime>()?);
+    text.parse::<Timestamp>().or_else(in_utc).map(Timestamp::as_millisecond).map_err(|_| {
+        "is not a time; write epoch seconds or milliseconds, 2025-01-31 or 2025-01-31T09:30:00Z"
+            .into()
+    })
+}
+
+pub(super) fn check(time: i64) -> Result<(), String> {
+    let out_of_range = |_| format!("{time} ms after 1970 is not within the years -9999 to 9999");
+    Timestamp::from_millisecond(time).map(drop).map_err(out_of_range)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse;
+
+    #[test]
+    fn spellings_of_one_moment_agree() {
+        for text in [
+            "1738315800",
+            "1738315800.0",
+            "1738315800000",
+            "2025-01-31T09:30:00Z",
+            "2025-01-31 09:30",
+            "2025-01-31T10:30:00+01:00",
+        ] {
+            assert_eq!(parse(text), Ok(1_738_315_800_000), "{text}");
+        }
+        assert_eq!(parse("1738315800.123"), Ok(1_738_315_800_123));
+        assert_eq!(parse("2025-01-31"), Ok(1_738_281_600_000));
+    }
+
+    #[test]
+    fn other_text_is_refused() {
+        for text in ["01/02/2025", "NaN", "inf", "2025-02-30", "yesterday"] {
+            assert!(parse(text).is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! Training HHAOCR at two speeds.
+//!
+//! The hypergraphs are convolved once for a round of many steps. During the round their outputs are
+//! constants whose gradients add up; at its end that sum flows back through the convolutions.
+
+use candle_core::{Device, Result};
+use rand::{RngExt, SeedableRng};
+
+use super::Settings;
+use super::examples::{Examples, Sampler, inputs};
+use super::optimizer::{Average, Optimizer};
+use crate::dataset::{Dataset, Step};
+use crate::models::hhaocr::{Config, Convolutions, Encoder, Pool, Relations, Tables, window};
+use crate::models::{Named, Random, Weights};
+use crate::ops::{Dropout, Gradients, Matrix, add, backward, map_parts};
+
+/// On the CPU a batch is cut into shards that threads take through the whole network. Their number
+/// does not depend on the machine, so neither does the model.
+const SHARDS: usize = 4;
+/// A shard with fewer steps would spend its time on the weights.
+const SHARD_STEPS: usize = 128;
+/// The convolutions take one step for each round, so they take longer ones.
+const SLOW_RATE: f32 = 2.0;
+
+struct Network {
+    encoder: Encoder,
+    /// The encoder's matrices, which a model file holds as they are.
+    encoder_matrices: Named,
+    embedding: Matrix,
+    bias: Matrix,
+    convolutions: Convolutions,
+    convolution_matrices: Named,
+}
+
+impl Network {
+    /// `counts` are the enrolments of each course.
+    fn new(config: &Config, counts: &[u32], weights: &mut Weights) -> Result<(Self, Named)> {
+        let encoder = Encoder::new(config, weights)?;
+        let encoder_matrices = weights.take();
+        let convolutions = Convolutions::new(config, weights)?;
+        let convolution_matrices = weights.take();
+        // A course that nobody took is placed by the hypergraphs alone.
+        let embedding =
+            weights.get("embedding", (counts.len(), config.width), |random, item, _| {
+                if counts[item] > 0 { random.random_range(-0.03..0.03) } else { 0.0 }
+            })?;
+        let mean = counts.iter().map(|&count| count as f32).sum::<f32>() / counts.len() as f32;
+        let popularity =
+            |_: &mut _, item: usize, _| ((counts[item] as f32 + 1.0) / (mean + 1.0)).ln();
+        let bias = weights.get("bias", (counts.len(), 1), popularity)?;
+        let all = [encoder_matrices.clone(), convolution_matrices.clone(), weights.take()].concat();
+        Ok((
+            Self { encoder, encoder_matrices, embedding, bias, convolutions, convolution_matrices },
+            all,
+        ))
+    }
+}
+
+/// The hypergraphs' outputs during one round.
+pub(super) struct Round {
+    context: Matrix,
+    pool: Pool,
+    /// The summed gradients of `context`, `pool.values` and `pool.weights`.
+    sums: [Matrix; 3],
+}
+
+pub(super) struct Trainer<'a> {
+    pub config: Config,
+    settings: &'a Settings,
+    device: Device,
+    counts: Vec<u32>,
+    sampler: Sampler,
+    relations: Option<Relations>,
+    network: Network,
+    fast: Optimizer,
+    slow: Optimizer,
+    average: Average,
+}
+
+impl<'a> Trainer<'a> {
+    pub fn new(
+        data: &Dataset,
+        settings: &'a Settings,
+        random: &mut Random,
+        device: &Device,
+    ) -> Result<Self> {
+        let mut counts = vec![0; data.items.len()];
+        for step in data.sequences.iter().flat_map(|sequence| window(sequence)) {
+            counts[step.item as usize] += 1;
+        }
+        let relations = settings.hypergraphs.then(|| Relations::new(data, device)).transpose()?;
+        let config = Config {
+            width: settings.width,
+            relations: relations.iter().flat_map(Relations::names).collect(),
+        };
+        let (network, all) = Network::new(&config, &counts, &mut Weights::seeded(random, device))?;
+        let Network { embedding, bias, encoder_matrices, convolution_matrices, .. } = &network;
+        let fast = encoder_matrices.iter().map(|named| &named.1).chain([embedding, bias]);
+        let slow = convolution_matrices.iter().map(|named| &named.1).chain([embedding]);
+        let slow_settings =
+            Settings { learning_rate: SLOW_RATE * settings.learning_rate, ..settings.clone() };
+        Ok(Self {
+            fast: Optimizer::new(fast, settings)?,
+            slow: Optimizer::new(slow, &slow_settings)?,
+            average: Average::new(all),
+            sampler: Sampler::new(&counts, settings.negatives),
+            device: device.clone(),
+            config,
+            settings,
+            counts,
+            relations,
+            network,
+        })
+    }
+
+    fn convolve(
+        &self,
+        network: &Network,
+        learners: &[&[Step]],
+        random: &mut Random,
+    ) -> Result<Option<(Matrix, Pool)>> {
+        let Some(relations) = &self.relations else { return Ok(None) };
+        let graphs = relations.over(learners.iter().copied(), random)?;
+        network.convolutions.forward(&network.embedding, &graphs).map(Some)
+    }
+
+    /// Convolves the hypergraphs over `learners`. They should not be those of the round's steps,
+    /// whose targets would leak into the tables.
+    pub fn start_round(&self, learners: &[&[Step]], random: &mut Random) -> Result<Option<Round>> {
+        let Some((context, pool)) = self.convolve(&self.network, learners, random)? else {
+            return Ok(None);
+        };
+        let zeros = |like: &Matrix| Matrix::zeros(like.shape(), &self.device);
+        let sums = [zeros(&context)?, zeros(&pool.values)?, zeros(&pool.weights)?];
+        Ok(Some(Round { context, pool, sums }))
+    }
+
+    /// One step of the optimiser on sequences of at least two courses.
+    pub fn step(
+        &mut self,
+        round: Option<&mut Round>,
+        batch: &[&[Step]],
+        random: &mut Random,
+    ) -> Result<()> {
+        let Network { encoder, embedding, bias, .. } = &self.network;
+        let mut tables = Tables { vectors: embedding.clone(), bias: bias.clone(), pool: None };
+        if let Some(Round { context, pool, .. }) = round.as_deref() {
+            tables.vectors = add(&embedding.constant(), &context.constant())?.leaf();
+            tables.pool = Some(Pool {
+                values: pool.values.leaf(),
+                weights: pool.weights.leaf(),
+                ..pool.clone()
+            });
+        }
+        let mut batch = batch.to_vec();
+        batch.sort_by_key(|sequence| std::cmp::Reverse(inputs(sequence).len()));
+        let shards = shards(&batch, if self.device.is_cuda() { 1 } else { SHARDS });
+        let seeded: Vec<_> =
+            shards.into_iter().map(|shard| (shard, random.random::<u64>())).collect();
+        let mut gradients = Gradients::default();
+        for shard in map_parts(&seeded, |&(shard, seed)| {
+            let random = &mut Random::seed_from_u64(seed);
+            let examples =
+                Examples::new(shard, self.settings.loss, &self.sampler, random, &self.device)?;
+            let dropout = &mut Dropout { rate: self.settings.dropout, seed: random.random() };
+            let learners = encoder.forward(&tables, &examples.histories, dropout)?;
+            backward(&[(&examples.losses(&learners, &tables)?, &examples.weights)])
+        })? {
+            gradients.merge(shard);
+        }
+        if let (Some(Round { sums, .. }), Some(pool)) = (round, &tables.pool) {
+            for (place, (sum, table)) in
+                sums.iter_mut().zip([&tables.vectors, &pool.values, &pool.weights]).enumerate()
+            {
+                let Some(gradient) = gradients.take(table)? else { continue };
+                *sum = add(sum, &gradient)?;
+                if place == 0 {
+                    // A vector is its embedding plus a constant.
+                    gradients.merge(backward(&[(embedding, &gradient)])?);
+                }
+            }
+        }
+        self.fast.step(&mut gradients)
+    }
+
+    pub fn end_round(&mut self, round: Option<Round>) -> Result<()> {
+        if let Some(Round { context, pool, sums: [dcontext, dvalues, dweights] }) = &round {
+            let results = [(context, dcontext), (&pool.values, dvalues), (&pool.weights, dweights)];
+            self.slow.step(&mut backward(&results)?)?;
+        }
+        self.average.update()
+    }
+
+    /// The matrices of a model file: the averaged network, with its hypergraphs over `learners`
+    /// folded into the tables.
+    pub fn fold(&self, learners: &[&[Step]], random: &mut Random) -> Result<Named> {
+        let weights = &mut Weights::stored(&self.average.matrices, &self.device);
+        let (network, _) = Network::new(&self.config, &self.counts, weights)?;
+        let (vectors, pool) = match self.convolve(&network, learners, random)? {
+            Some((context, pool)) => (add(&network.embedding, &context)?, Some(pool)),
+            None => (network.embedding, None),
+        };
+        Ok([Tables { vectors, bias: network.bias, pool }.into_named(), network.encoder_matrices]
+            .concat())
+    }
+}
+
+/// Cuts a batch into at most `most` runs with about equal numbers of steps.
+fn shards<'a, 'b>(mut batch: &'a [&'b [Step]], most: usize) -> Vec<&'a [&'b [Step]]> {
+    let mut steps: usize = batch.iter().map(|sequence| inputs(sequence).len()).sum();
+    let count = 1 << (steps / SHARD_STEPS).clamp(1, most).ilog2();
+    let mut shards = Vec::new();
+    for left in (1..=count).rev() {
+        let (mut size, mut taken) = (0, 0);
+        while size < batch.len() && taken * left < steps {
+            taken += inputs(batch[size]).len();
+            size += 1;
+        }
+        let shard;
+        (shard, batch) = batch.split_at(size);
+        steps -= taken;
+        shards.extend((size > 0).then_some(shard));
+    }
+    shards
+}

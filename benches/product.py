@@ -1,0 +1,65 @@
+"""Runs the lmsrec command and the shared scripts, for the benchmarks."""
+
+import csv
+import json
+import os
+import subprocess
+import sys
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+SHARED = Path(os.environ.get("LMSREC_SHARED", ROOT.parent / "shared"))
+COMMAND = Path(os.environ.get("LMSREC", ROOT / "target/release/lmsrec"))
+
+# Measured from a fresh interpreter, since a child's peak memory starts at that of its parent.
+PEAK = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+seconds = time.perf_counter() - start
+print(seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+"""
+
+
+@dataclass
+class Run:
+    """A finished process."""
+
+    output: str
+    seconds: float
+    peak_gb: float
+
+
+def run(*arguments: object) -> Run:
+    """Runs a process to its end."""
+    command = [sys.executable, "-c", PEAK, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(f"{arguments[0]} failed:\n{done.stderr}")
+    seconds, kibibytes = done.stderr.split()[-2:]
+    return Run(done.stdout, float(seconds), int(kibibytes) * 1024 / 1e9)
+
+
+def lmsrec(verb: str, home: Path, *arguments: object) -> Run:
+    return run(COMMAND, verb, "--home", home, *arguments)
+
+
+def all_lists(home: Path, *arguments: object) -> Run:
+    return lmsrec("recommend", home, "--all", "--format", "csv", *arguments)
+
+
+def parse_lists(text: str) -> dict[str, list[str]]:
+    lists = defaultdict(list)
+    for row in csv.DictReader(text.splitlines()):
+        lists[row["learner"]].append(row["item"])
+    return lists
+
+
+def ndcg(dataset: Path, lists: Run, scratch: Path) -> float:
+    """NDCG@10 by the independent scorer."""
+    path = scratch / "lists.csv"
+    path.write_text(lists.output)
+    scored = run(sys.executable, SHARED / "bench/score.py", dataset, path, "--json")
+    return float(json.loads(scored.output)["ndcg@10"])

@@ -1,0 +1,78 @@
+//! One model file gives the same lists on every device, whichever device trained it.
+
+use std::path::Path;
+
+use lmsrec::models::Random;
+use lmsrec::{
+    Batch, DeviceChoice, DeviceKind, Engine, EngineOptions, Kind, Learners, Loss, Record, Request,
+    Settings, TrainOptions,
+};
+use rand::{RngExt, SeedableRng};
+
+use crate::formula::devices;
+
+fn open(home: &Path, device: DeviceChoice) -> Engine {
+    Engine::open(&EngineOptions { home: home.into(), device, threads: None }).unwrap()
+}
+
+#[test]
+fn every_device_learns_a_chain_and_serves_every_model_alike() {
+    const COURSES: usize = 60;
+    let home = tempfile::tempdir().unwrap();
+    let names: Vec<String> = (0..600).map(|n| format!("{n:03}")).collect();
+    let random = &mut Random::seed_from_u64(1);
+    // Each learner takes a run of consecutive courses.
+    let (mut records, mut next_courses) = (Vec::new(), Vec::new());
+    for learner in &names {
+        let (first, count) = (random.random_range(0..COURSES), random.random_range(2..9));
+        let course = |step: usize| names[(first + step) % COURSES].as_str();
+        let enrolment = Record { learner: Some(learner), ..Record::new(Kind::Enrolments) };
+        records.extend((0..count).map(|step| Record { course: Some(course(step)), ..enrolment }));
+        next_courses.push(course(count));
+    }
+    for (n, course) in names[..COURSES].iter().enumerate() {
+        records.push(Record {
+            course: Some(course),
+            teacher: Some(&names[n / 3]),
+            ..Record::new(Kind::Teachers)
+        });
+        records.push(Record {
+            course: Some(course),
+            topic: Some(&names[n % 7]),
+            ..Record::new(Kind::Topics)
+        });
+    }
+    open(home.path(), DeviceChoice::Cpu).record(Batch { records: &records, cursor: None }).unwrap();
+
+    let choices = [(DeviceChoice::Cpu, DeviceKind::Cpu), (DeviceChoice::Cuda, DeviceKind::Cuda)];
+    let choices = &choices[..devices().len()];
+    for (&(trainer, kind), loss) in
+        choices.iter().flat_map(|choice| [(choice, Loss::Softmax), (choice, Loss::Bpr)])
+    {
+        let settings = Settings { loss, max_epochs: 8, negatives: 32, ..Settings::default() };
+        let model = open(home.path(), trainer)
+            .train(&TrainOptions { settings, ..TrainOptions::default() })
+            .unwrap();
+        assert_eq!(model.training.device, kind);
+        let lists_on = |(device, kind)| {
+            let made =
+                open(home.path(), device).recommend(Learners::All, &Request::default()).unwrap();
+            assert_eq!(made.device, kind);
+            made.lists
+        };
+        let reference = lists_on(choices[0]);
+        let right = reference
+            .iter()
+            .zip(&next_courses)
+            .filter(|(list, next)| list.entries[0].item.id == **next)
+            .count();
+        assert!(right > 480, "{loss:?} on {kind}: the next course leads {right} of 600 lists");
+        for &choice in choices {
+            let shared = |(a, b): (&lmsrec::List, &lmsrec::List)| {
+                a.entries.iter().filter(|a| b.entries.iter().any(|b| a.item == b.item)).count()
+            };
+            let same: usize = lists_on(choice).iter().zip(&reference).map(shared).sum();
+            assert!(same >= 5994, "{same} of 6000 items agree");
+        }
+    }
+}

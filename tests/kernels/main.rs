@@ -1,0 +1,9 @@
+//! The ops and the model against independent formulas, on the CPU and on a GPU where there is one.
+//! With `LMSREC_REQUIRE_CUDA` set, a missing GPU is a failure.
+
+mod agreement;
+mod dense;
+mod equations;
+mod formula;
+mod sequences;
+mod top_n;

@@ -2,6 +2,7 @@
 
 mod header;
 mod native;
+mod rows;
 
 use std::path::{Path, PathBuf};
 

@@ -1,13 +1,13 @@
 //! lmsrec's own CSV format.
 
-use std::fs::File;
 use std::path::Path;
 
-use csv::{ErrorKind, Position, StringRecord};
+use csv::StringRecord;
 
 use super::FileSummary;
 use super::header::Header;
-use crate::error::{Error, Result, Status};
+use super::rows::{self, Rows};
+use crate::error::{Result, Status};
 use crate::record::{Kind, Record};
 
 /// Rows for each transaction: few enough that other writers wait only tens of milliseconds.
@@ -19,25 +19,15 @@ pub(super) fn read(
     kind: Option<Kind>,
     mut sink: impl FnMut(&[Record], usize) -> Result<()>,
 ) -> Result<FileSummary> {
-    let file = File::open(path).map_err(Error::io(path))?;
-    let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(file);
-    let place = |position: Option<&Position>| {
-        format!("{}, line {}", path.display(), position.map_or(1, Position::line))
-    };
-    let next = |reader: &mut csv::Reader<File>, row: &mut StringRecord| loop {
-        match reader.read_record(row) {
-            Ok(true) if row.iter().all(|cell| cell.trim().is_empty()) => {}
-            Ok(more) => return Ok(more),
-            Err(error) => return Err(unreadable(&error).at(place(error.position()))),
-        }
-    };
+    let mut reader = Rows::open(path)?;
+    let place = |row: &StringRecord| rows::place(path, row);
 
     let mut names = StringRecord::new();
-    if !next(&mut reader, &mut names)? {
+    if !reader.next(&mut names)? {
         return Err(Status::InvalidRecord.error(format!("{}: the file is empty", path.display())));
     }
     let titles: Vec<&str> = names.iter().map(str::trim).collect();
-    let header = Header::new(&titles, kind).map_err(|error| error.at(place(names.position())))?;
+    let header = Header::new(&titles, kind).map_err(|error| error.at(place(&names)))?;
 
     let (mut rows, mut total) = (Vec::new(), 0);
     loop {
@@ -46,15 +36,14 @@ pub(super) fn read(
             if count == rows.len() {
                 rows.push(StringRecord::new());
             }
-            if !next(&mut reader, &mut rows[count])? {
+            if !reader.next(&mut rows[count])? {
                 break;
             }
             count += 1;
         }
-        let records = rows[..count]
-            .iter()
-            .map(|row| record(&header, row).map_err(|e| e.at(place(row.position()))));
-        sink(&records.collect::<Result<Vec<_>>>()?, reader.position().byte() as usize)?;
+        let records =
+            rows[..count].iter().map(|row| record(&header, row).map_err(|e| e.at(place(row))));
+        sink(&records.collect::<Result<Vec<_>>>()?, reader.bytes_read())?;
         total += count as u64;
         if count < CHUNK {
             break;
@@ -71,16 +60,6 @@ pub(super) fn read(
         rows: total,
         ignored_columns,
     })
-}
-
-fn unreadable(error: &csv::Error) -> Error {
-    match error.kind() {
-        ErrorKind::Utf8 { err, .. } => Status::InvalidRecord.error(format!(
-            "column {}: is not UTF-8 text; save the file as CSV UTF-8",
-            err.field() + 1
-        )),
-        _ => Status::Io.error(error.to_string()),
-    }
 }
 
 fn record<'a>(header: &Header, row: &'a StringRecord) -> Result<Record<'a>> {

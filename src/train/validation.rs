@@ -26,17 +26,24 @@ pub(super) struct Accuracy {
 }
 
 impl Validation {
-    /// Takes the last course from some sequences: one that was chosen, and is not tied in time.
+    /// Ends some sequences before their last chosen course, unless that is tied in time.
     pub fn hold_out(sequences: &mut [Vec<Step>], random: &mut Random) -> Option<Self> {
-        let suitable = |sequence: &&mut Vec<Step>| matches!(sequence[..], [.., before, last] if last.chosen && (last.time.is_none() || last.time != before.time));
-        let mut candidates: Vec<&mut Vec<Step>> = sequences.iter_mut().filter(suitable).collect();
+        let cut = |sequence: &[Step]| {
+            let last = sequence.iter().rposition(|step| step.chosen)?;
+            let (before, time) = (sequence[..last].last()?, sequence[last].time);
+            (time.is_none() || time != before.time).then_some(last)
+        };
+        let candidates =
+            sequences.iter_mut().filter_map(|sequence| Some((cut(sequence)?, sequence)));
+        let mut candidates: Vec<_> = candidates.collect();
         let count = (candidates.len() / SHARE).min(MOST);
         if count < FEWEST {
             return None;
         }
         let (mut histories, mut targets) = (Vec::new(), Vec::new());
-        for sequence in candidates.partial_shuffle(random, count).0 {
-            targets.extend(sequence.pop().map(|step| step.item));
+        for (cut, sequence) in candidates.partial_shuffle(random, count).0 {
+            targets.push(sequence[*cut].item);
+            sequence.truncate(*cut);
             let excluded = sequence.iter().map(|step| step.item).collect();
             histories.push(History { steps: sequence.clone(), excluded });
         }

@@ -1,0 +1,167 @@
+/* The C interface as a host meets it. Runs in an empty folder; c_interface.rs builds it. */
+#include <assert.h>
+#include <dirent.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lmsrec.h"
+
+static lmsrec_error *error;
+
+static void expect(int line, lmsrec_status status, lmsrec_status wanted, const char *words) {
+  if (status != wanted || lmsrec_error_status(error) != wanted ||
+      !strstr(lmsrec_error_message(error), words)) {
+    fprintf(stderr, "line %d: status %u: %s\n", line, (unsigned)status, lmsrec_error_message(error));
+    exit(EXIT_FAILURE);
+  }
+  lmsrec_error_free(error);
+  error = NULL;
+}
+#define FAILS(call, status, words) expect(__LINE__, call, LMSREC_STATUS_##status, words)
+#define OK(call) FAILS(call, OK, "")
+
+static int threads(void) {
+  int count = 0;
+  DIR *tasks = opendir("/proc/self/task");
+  for (struct dirent *task; (task = readdir(tasks));) count += task->d_name[0] != '.';
+  closedir(tasks);
+  return count;
+}
+
+static lmsrec_engine *open_home(void) {
+  lmsrec_engine *engine;
+  OK(lmsrec_engine_open("{\"home\": \"home\", \"device\": \"cpu\", \"threads\": 3}", &engine, &error));
+  return engine;
+}
+
+static lmsrec_status record(lmsrec_engine *engine, const void *records, size_t count, size_t stride) {
+  lmsrec_batch batch = {sizeof batch, records, count, stride, NULL, NULL};
+  return lmsrec_engine_record(engine, &batch, NULL, &error);
+}
+
+static void bad_arguments(lmsrec_engine *engine) {
+  lmsrec_engine *other = NULL;
+  lmsrec_lists *lists = NULL;
+  FAILS(lmsrec_engine_open(NULL, &other, &error), INVALID_ARGUMENT, "home");
+  FAILS(lmsrec_engine_open("{\"home\": \"h\", \"hoem\": 1}", &other, &error), INVALID_ARGUMENT, "hoem");
+  FAILS(lmsrec_engine_open("{\"home\": \"\xff\"}", &other, &error), INVALID_ARGUMENT, "UTF-8");
+  FAILS(lmsrec_engine_open("{\"home\": \"/dev/null/h\"}", &other, &error), IO, "/dev/null/h");
+  FAILS(lmsrec_engine_open("{\"home\": \"h\"}", NULL, &error), INVALID_ARGUMENT, "`engine` is NULL");
+  assert(lmsrec_engine_open("{", &other, NULL) == LMSREC_STATUS_INVALID_ARGUMENT);
+  FAILS(lmsrec_engine_train(NULL, NULL, NULL, &error), INVALID_ARGUMENT, "`engine` is NULL");
+  FAILS(lmsrec_engine_train(engine, NULL, NULL, &error), NOT_ENOUGH_DATA, "two courses");
+  FAILS(lmsrec_engine_import(engine, "{\"paths\": [\"no.csv\"]}", NULL, &error), IO, "no.csv");
+  FAILS(lmsrec_engine_load_model(engine, "/dev/null", &error), INVALID_MODEL, "/dev/null");
+  FAILS(lmsrec_engine_recommend(engine, "a", NULL, &lists, &error), NO_MODEL, "train");
+  FAILS(lmsrec_engine_recommend(engine, NULL, NULL, &lists, &error), INVALID_ARGUMENT, "learner");
+  FAILS(lmsrec_engine_recommend_many(engine, NULL, (size_t)-1, NULL, &lists, &error), INVALID_ARGUMENT, "limit");
+  FAILS(lmsrec_engine_recommend_all(engine, &(lmsrec_request){0}, &lists, &error), INVALID_ARGUMENT, "sizeof");
+  assert(other == NULL && lists == NULL);
+  lmsrec_engine_close(NULL);
+  lmsrec_lists_free(NULL);
+  lmsrec_text_free(NULL);
+}
+
+static void records(lmsrec_engine *engine) {
+  struct {
+    lmsrec_record known;
+    uint64_t newer;
+  } grown = {{.kind = LMSREC_KIND_ASSESSMENTS, .learner = "a", .course = "c0", .score = 0.5}, 0};
+  lmsrec_record *one = &grown.known;
+  FAILS(record(engine, one, 1, sizeof *one), INVALID_RECORD, "LMSREC_KNOWN_SCORE");
+  one->known = LMSREC_KNOWN_SCORE;
+  OK(record(engine, &grown, 1, sizeof grown));
+  grown.newer = 1;
+  FAILS(record(engine, &grown, 1, sizeof grown), INVALID_ARGUMENT, "this version");
+  FAILS(record(engine, one, 1, 0), INVALID_ARGUMENT, "record_stride");
+  FAILS(record(engine, NULL, 1, sizeof *one), INVALID_ARGUMENT, "`records` is NULL");
+  one->level = 99;
+  FAILS(record(engine, one, 1, sizeof *one), INVALID_RECORD, "record 0: `level` is 99");
+  /* An older, shorter struct ends before that field. */
+  OK(record(engine, one, 1, offsetof(lmsrec_record, pauses)));
+  one->level = 0;
+  one->score = NAN;
+  FAILS(record(engine, one, 1, sizeof *one), INVALID_RECORD, "score");
+
+  static const char *names[] = {"c0", "c1", "\xe8\xaf\xbe\xe7\xa8\x8b", "c3", "c4", "c5"};
+  lmsrec_record all[13] = {{.kind = LMSREC_KIND_COURSES, .course = names[2], .title = "Caf\xc3\xa9"}};
+  for (int i = 0; i < 12; i++)
+    all[i + 1] = (lmsrec_record){.kind = LMSREC_KIND_ENROLMENTS, .known = LMSREC_KNOWN_TIME, .time = i,
+                                 .learner = names[i / 2], .course = names[(i / 2 + i % 2) % 6]};
+  lmsrec_batch batch = {sizeof batch, all, 13, sizeof all[0], "log", "42"};
+  lmsrec_written written = {.size = sizeof written};
+  OK(lmsrec_engine_record(engine, &batch, &written, &error));
+  assert(written.events == 12 && written.catalogue_rows == 1 && written.change == 2);
+  written = (lmsrec_written){.size = offsetof(lmsrec_written, retracted), .change = 77};
+  OK(lmsrec_engine_record(engine, &batch, &written, &error));
+  assert(written.events == 0 && written.duplicates == 12 && written.change == 77);
+
+  lmsrec_text *status;
+  OK(lmsrec_engine_status(engine, &status, &error));
+  assert(strstr(lmsrec_text_get(status), "\"cursors\":{\"log\":\"42\"}"));
+  lmsrec_text_free(status);
+}
+
+static int stop(const lmsrec_progress *progress, void *calls) {
+  ++*(int *)calls;
+  return progress->stage == LMSREC_STAGE_TRAINING;
+}
+
+static int close_engine(const lmsrec_progress *progress, void *engine) {
+  if (progress->stage == LMSREC_STAGE_TRAINING) lmsrec_engine_close(engine);
+  return 0;
+}
+
+static void training(lmsrec_engine *engine) {
+  int calls = 0;
+  OK(lmsrec_engine_set_progress(engine, stop, &calls, &error));
+  FAILS(lmsrec_engine_train(engine, NULL, NULL, &error), CANCELLED, "cancelled");
+  assert(calls == 2);
+  OK(lmsrec_engine_set_progress(engine, NULL, NULL, &error));
+  OK(lmsrec_engine_cancel(engine, &error));
+  OK(lmsrec_engine_train(engine, "{\"seed\": 1}", NULL, &error));
+  OK(lmsrec_engine_set_progress(engine, close_engine, engine, &error));
+  FAILS(lmsrec_engine_train(engine, NULL, NULL, &error), CANCELLED, "cancelled");
+}
+
+static void lists(lmsrec_engine *engine) {
+  const char *learners[] = {"c0", "nobody"};
+  lmsrec_lists *many, *one;
+  lmsrec_list list = {.size = sizeof list}, alone = list;
+  OK(lmsrec_engine_recommend_many(engine, learners, 2, NULL, &many, &error));
+  OK(lmsrec_engine_recommend(engine, "c0", &(lmsrec_request){sizeof(lmsrec_request), .top = 1}, &one, &error));
+  lmsrec_engine_close(engine);
+  assert(lmsrec_lists_count(many) == 2);
+  OK(lmsrec_lists_get(many, 1, &list, &error));
+  assert(strcmp(list.learner, "nobody") == 0 && list.item_count == 6);
+  OK(lmsrec_lists_get(many, 0, &list, &error));
+  assert(list.item_count == 4 && list.device == LMSREC_DEVICE_CPU && list.model_version == 1);
+  int titled = 0;
+  for (size_t i = 0; i < list.item_count; i++)
+    titled += strcmp(list.items[i].id, "\xe8\xaf\xbe\xe7\xa8\x8b") == 0 && strcmp(list.items[i].title, "Caf\xc3\xa9") == 0;
+  assert(titled == 1);
+  OK(lmsrec_lists_get(one, 0, &alone, &error));
+  assert(alone.item_count == 1 && alone.items->score == list.items->score);
+  FAILS(lmsrec_lists_get(many, 2, &list, &error), INVALID_ARGUMENT, "index");
+  lmsrec_lists_free(many);
+  lmsrec_lists_free(one);
+}
+
+int main(void) {
+  lmsrec_text *info;
+  assert(lmsrec_abi_version() == (LMSREC_ABI_MAJOR << 16 | LMSREC_ABI_MINOR));
+  OK(lmsrec_build_info(&info, &error));
+  assert(strstr(lmsrec_text_get(info), lmsrec_version()));
+  lmsrec_text_free(info);
+
+  lmsrec_engine *engine = open_home();
+  bad_arguments(engine);
+  records(engine);
+  assert(threads() == 1);
+  training(engine);
+  assert(threads() <= 1 + 3);
+  lists(open_home());
+  return EXIT_SUCCESS;
+}

@@ -1,0 +1,73 @@
+//! The header and the shared library, through programs that a C compiler builds.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::site::{Site, campus, output_of};
+
+const HEADER: &str = include_str!("../../include/lmsrec.h");
+
+/// Cargo builds the library beside the test programs.
+fn library() -> PathBuf {
+    std::env::current_exe().unwrap().with_file_name("liblmsrec.so")
+}
+
+fn build(source: &str, site: &Site) -> Command {
+    let (root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")), site.folder.path());
+    std::os::unix::fs::symlink(library(), folder.join("liblmsrec.so.0")).unwrap();
+    let mut compiler = Command::new("cc");
+    compiler
+        .args(["-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-I"])
+        .arg(root.join("include"));
+    output_of(compiler.arg(root.join(source)).arg(library()).arg("-o").arg(folder.join("program")));
+    let mut program = Command::new(folder.join("program"));
+    program.current_dir(folder).env("LD_LIBRARY_PATH", folder);
+    program
+}
+
+#[test]
+fn the_committed_header_is_the_generated_one() {
+    let generated = include_str!(concat!(env!("OUT_DIR"), "/lmsrec.h"));
+    assert!(HEADER == generated, "run `LMSREC_UPDATE_HEADER=1 cargo build`");
+}
+
+#[test]
+fn the_example_gives_the_commands_lists() {
+    let site = Site::new();
+    for (name, text) in campus() {
+        site.file(&format!("data/{name}"), text);
+    }
+    let from_c = output_of(build("bindings/c/example.c", &site).args(["a \"home\"", "data"]));
+    output_of(&mut site.command("import data"));
+    output_of(&mut site.command("train --task course --model hhaocr"));
+    let csv = output_of(&mut site.command("recommend --all --format csv"));
+    let from_command =
+        csv.lines().map(|line| line.split(',').take(3).collect::<Vec<_>>().join("\t"));
+    assert_eq!(from_c.lines().count(), 4001);
+    assert!(from_c.lines().eq(from_command));
+}
+
+#[test]
+fn the_boundary_holds() {
+    let site = Site::new();
+    let output = build("tests/product/boundary.c", &site).output().unwrap();
+    assert!(
+        output.status.success() && output.stdout.is_empty() && output.stderr.is_empty(),
+        "{output:?}"
+    );
+}
+
+#[test]
+fn the_library_exports_the_header_and_nothing_else() {
+    let symbols = output_of(Command::new("nm").args(["-D", "--defined-only", "-j"]).arg(library()));
+    let declarations = HEADER.lines().filter(|line| !line.starts_with(" *"));
+    let mut declared: Vec<&str> =
+        declarations.filter_map(|line| line.split_once('(')?.0.rsplit([' ', '*']).next()).collect();
+    declared.retain(|name| name.starts_with("lmsrec_"));
+    declared.sort_unstable();
+    let mut exported: Vec<&str> = symbols.lines().collect();
+    exported.sort_unstable();
+    assert_eq!(exported, declared);
+    let dynamic = output_of(Command::new("readelf").arg("-d").arg(library()));
+    assert!(dynamic.contains("[liblmsrec.so.0]") && dynamic.contains("NODELETE"), "{dynamic}");
+}

@@ -1,0 +1,78 @@
+//! The `lmsrec` command.
+
+use serde_json::Value;
+
+use crate::site::{Site, output_of};
+
+#[test]
+fn the_demo_says_that_it_is_synthetic_and_prints_lists() {
+    let output = output_of(&mut Site::new().command("demo"));
+    assert!(output.starts_with("A synthetic campus"));
+    assert!(
+        output.contains("Programming Basics, Data Structures, Algorithms. Next:\n  1. Databases"),
+        "{output}"
+    );
+}
+
+#[test]
+fn each_format_gives_the_same_list() {
+    let site = Site::with_campus();
+    site.file("titles.csv", "course,title\nc03,\"Art, \x1b[2J\"");
+    assert_eq!(output_of(&mut site.command("import titles.csv")), "");
+    output_of(&mut site.command("train --task course --model hhaocr --device cpu --seed 3 --set max_epochs=3 --set loss=softmax"));
+    let list =
+        |format| {
+            output_of(&mut site.command(&format!(
+                "recommend --task course --learner l0 --top 1 --format {format}"
+            )))
+        };
+    let json: Value = list("json").parse().unwrap();
+    let best = &json["lists"][0]["items"][0];
+    assert_eq!([&json["device"], &best["item"], &best["title"]], ["cpu", "c03", "Art, \x1b[2J"]);
+    assert_eq!(
+        list("csv"),
+        format!(
+            "learner,rank,item,score,reason\nl0,1,c03,{:?},\n",
+            best["score"].as_f64().unwrap() as f32
+        )
+    );
+    assert!(list("table").ends_with("Art,  [2J\n"));
+
+    let status: Value = output_of(&mut site.command("status --format json")).parse().unwrap();
+    assert_eq!([&status["counts"]["enrolments"], &status["models"][0]["seed"]], [1200, 3]);
+    assert!(
+        output_of(&mut site.command("status")).contains("Active course model: version 1, hhaocr")
+    );
+}
+
+#[test]
+fn an_id_never_becomes_a_formula() {
+    let site = Site::trained();
+    let output =
+        output_of(&mut site.command("recommend --learner =1+1 --learner -1 --top 1 --format csv"));
+    let learners: Vec<&str> = output.lines().filter_map(|line| line.split(',').next()).collect();
+    assert_eq!(learners, ["learner", "'=1+1", "-1"]);
+}
+
+#[test]
+fn a_failure_exits_non_zero_and_names_its_cause() {
+    let site = Site::with_campus();
+    let mut cases = vec![
+        ("recommend --all", "no course model yet"),
+        ("import missing.csv", "missing.csv: No such file"),
+        ("status --home elsewhere", "elsewhere: no such folder"),
+        ("train --set widht=3", "unknown field `widht`"),
+        ("train --set dropout=1", "`dropout` must be from 0 to 0.9"),
+    ];
+    if lmsrec::ops::gpu::device().is_err() {
+        cases.push(("train --device cuda", "device `cuda` cannot run"));
+    }
+    for (arguments, words) in cases {
+        let output = site.command(arguments).output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert!(
+            !output.status.success() && output.stdout.is_empty() && message.contains(words),
+            "{message}"
+        );
+    }
+}

@@ -149,11 +149,9 @@ impl lmsrec_record {
     /// # Safety
     /// Its strings are NULL or outlive `'a`.
     unsafe fn to_record<'a>(&self) -> Result<Record<'a>> {
-        // SAFETY: the caller's promise.
-        let text = |text, name| {
-            Ok::<_, crate::Error>(
-                unsafe { optional_text(text, name) }?.filter(|text| !text.is_empty()),
-            )
+        let text = |text, name| -> Result<Option<&'a str>> {
+            // SAFETY: the caller's promise.
+            Ok(unsafe { optional_text(text, name) }?.filter(|text| !text.is_empty()))
         };
         let known = self.known;
         Ok(Record {

@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Measures hhaocr's accuracy on the real course sets. Standard library only.
+"""Measures accuracy on the real data sets. Standard library only.
 
-    accuracy.py scores|new-courses [--sets NAME...] [--seeds N] [--device cpu|cuda] [--floor X]
+    accuracy.py scores|new-courses SET... [--variants NAME...] [--seeds N] [--device D] [--floor X]
 
-scores: NDCG@10 by the shared scorer, by default and with each ablation.
+scores: NDCG@10 by the shared scorer, by default and with each variant of the task's model.
 new-courses: every enrolment of a random tenth of the courses is removed from training, and those
 courses are ranked among themselves for the learners whose held-out course is one of them.
 """
@@ -20,11 +20,16 @@ from pathlib import Path
 
 from product import SHARED, all_lists, lmsrec, ndcg
 
+# The model of each task, and the setting of each of its variants.
+MODELS = {"course": "hhaocr", "concept": "ttrkrec"}
 VARIANTS = {
-    "default": [],
-    "no-graph": ["--set", "hypergraphs=false"],
-    "bpr": ["--set", "loss=bpr"],
+    "course": {"default": "", "no-graph": "hypergraphs=false", "bpr": "loss=bpr"},
+    "concept": {"default": "", "or": "rerank=false", "ot": "order=false", "bce": "loss=bce"},
 }
+
+
+def task_of(name: str) -> str:
+    return name.split("s-")[0]
 
 
 def read(path: Path) -> list[list[str]]:
@@ -58,23 +63,25 @@ def measure(name: str, variant: str, seed: int, arguments: argparse.Namespace) -
         scratch, dataset = Path(folder), SHARED / "data" / name
         if arguments.what == "new-courses":
             dataset = with_new_courses(dataset, scratch / "data", seed)
-        home, device = scratch / "home", ["--device", arguments.device]
+        home, task = scratch / "home", task_of(name)
+        work, setting = ["--task", task, "--device", arguments.device], VARIANTS[task][variant]
         lmsrec("import", home, dataset / "train")
-        lmsrec("train", home, "--model", "hhaocr", "--seed", seed, *device, *VARIANTS[variant])
-        return ndcg(dataset, all_lists(home, *device), scratch)
+        settings = ["--set", setting] if setting else []
+        lmsrec("train", home, *work, "--model", MODELS[task], "--seed", seed, *settings)
+        return ndcg(dataset, all_lists(home, *work), scratch)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("what", choices=["scores", "new-courses"])
-    parser.add_argument("--sets", nargs="+", default=["courses-mooccubex", "courses-coco"])
-    parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS))
+    parser.add_argument("sets", nargs="+")
+    parser.add_argument("--variants", nargs="+")
     parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--device", default="auto")
     parser.add_argument("--floor", type=float, default=0, help="fail if a mean is lower")
     arguments = parser.parse_args()
     for name in arguments.sets:
-        for variant in arguments.variants:
+        for variant in arguments.variants or VARIANTS[task_of(name)]:
             scores = [measure(name, variant, seed, arguments) for seed in range(arguments.seeds)]
             print(f"{arguments.what}, {name}, {variant}: {statistics.mean(scores):.4f} {scores}")
             if statistics.mean(scores) < arguments.floor:

@@ -4,23 +4,18 @@
     compare.py cpu|cuda [top-n] [training]
 
 It needs numpy and safetensors; implicit for Top-N on the CPU and PyTorch on a GPU; and
-rectools[torch] for training. LMSREC names the command, LMSREC_TOP_N a built benches/top_n.rs, and
-LMSREC_SHARED the folder with data/ and bench/.
+rectools[torch] for training.
 """
 
 import argparse
-import os
 import re
-import statistics
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from product import ROOT, SHARED, all_lists, lmsrec, ndcg, parse_lists, run
+from product import SHARED, all_lists, bench, lmsrec, median_seconds, ndcg, parse_lists, run
 from safetensors.numpy import load_file, save_file
 
 WIDTH, TOP, SEEN, PEER_EPOCHS = 128, 10, 11, 16
@@ -29,15 +24,6 @@ SIZES = {
     "cuda": [(200_000, 700), (97_722, 3321), (50_000, 8000), (8192, 100_000)],
 }
 Arrays = dict[str, Any]
-
-
-def median_seconds(work: Callable[[], object], runs: int) -> float:
-    seconds = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        work()
-        seconds.append(time.perf_counter() - start)
-    return statistics.median(seconds)
 
 
 def implicit_top_n(case: Arrays) -> tuple[float, Any]:
@@ -77,9 +63,6 @@ def torch_top_n(case: Arrays) -> tuple[float, Any]:
 
 
 def top_n(device: str, scratch: Path) -> None:
-    cargo = ["cargo", "bench", "-q", "--manifest-path", ROOT / "Cargo.toml", "--bench", "top_n"]
-    cargo += ["--features", "cuda", "--"] if device == "cuda" else ["--"]
-    command = [os.environ["LMSREC_TOP_N"]] if "LMSREC_TOP_N" in os.environ else cargo
     name, peer = ("PyTorch", torch_top_n) if device == "cuda" else ("implicit", implicit_top_n)
     random = np.random.default_rng(0)
     for learners, items in SIZES[device]:
@@ -90,7 +73,7 @@ def top_n(device: str, scratch: Path) -> None:
             "seen": random.integers(0, items, learners * SEEN, "u4"),
         }
         save_file(case, scratch / "case")
-        ours = float(run(*command, device, scratch / "case", scratch / "items").output)
+        ours = float(bench("top_n", device, scratch / "case", scratch / "items").output)
         theirs, expected = peer(case)
         found = load_file(scratch / "items")["items"]
         same = (found[:, :, None] == expected[:, None, :]).any(2).mean()

@@ -1,11 +1,18 @@
-"""Runs the lmsrec command and the shared scripts, for the benchmarks."""
+"""Runs the lmsrec command and the shared scripts, for the benchmarks.
+
+LMSREC names the command, LMSREC_SHARED the folder with data/ and bench/, and LMSREC_BENCHES a folder
+of built benchmark programs, without which cargo builds them.
+"""
 
 import csv
 import json
 import os
+import statistics
 import subprocess
 import sys
+import time
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,6 +51,26 @@ def run(*arguments: object) -> Run:
 
 def lmsrec(verb: str, home: Path, *arguments: object) -> Run:
     return run(COMMAND, verb, "--home", home, *arguments)
+
+
+def bench(name: str, device: str, *arguments: object) -> Run:
+    """Runs the program of benches/<name>.rs."""
+    if "LMSREC_BENCHES" in os.environ:
+        return run(Path(os.environ["LMSREC_BENCHES"]) / name, device, *arguments)
+    cargo = ["cargo", "build", "--release", "--bench", name, "--message-format", "json"]
+    features = ["--features", "cuda"] if device == "cuda" else []
+    messages = run(*cargo, *features, "--manifest-path", ROOT / "Cargo.toml").output.splitlines()
+    built = [m for m in map(json.loads, messages) if m.get("target", {}).get("name") == name]
+    return run(built[-1]["executable"], device, *arguments)
+
+
+def median_seconds(work: Callable[[], object], runs: int) -> float:
+    seconds = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        work()
+        seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds)
 
 
 def all_lists(home: Path, *arguments: object) -> Run:

@@ -1,10 +1,12 @@
-//! Course recommendations for learning management systems. [`Engine`] is the Rust interface;
-//! `include/lmsrec.h` is the C interface.
+//! Course and concept recommendations for learning management systems. [`Engine`] is the Rust
+//! interface, and `include/lmsrec.h` the C interface. Hidden modules are public only for the tests
+//! and benchmarks.
 
 #![deny(unsafe_code)]
 
 mod compute;
-mod dataset;
+#[doc(hidden)]
+pub mod dataset;
 mod engine;
 mod error;
 #[expect(unsafe_code)]
@@ -18,8 +20,10 @@ pub mod ops;
 mod progress;
 mod recommend;
 mod record;
-mod store;
-mod train;
+#[doc(hidden)]
+pub mod store;
+#[doc(hidden)]
+pub mod train;
 
 pub use compute::{DeviceChoice, DeviceKind};
 pub use engine::{
@@ -36,4 +40,4 @@ pub use record::{
     Response, Usage,
 };
 pub use store::{Batch, Counts, Cursor, Written};
-pub use train::{Loss, ModelChoice, Settings, TrainOptions, Training};
+pub use train::{LearningCurve, ModelChoice, TrainOptions, Training};

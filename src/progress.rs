@@ -20,10 +20,12 @@ pub enum Stage {
     Importing = 1,
     /// Reading histories from the cache, counted in learners.
     Reading = 2,
-    /// One pass over the data, counted in learners. Early stopping decides how many there are.
+    /// One pass over the data, counted in examples. Early stopping decides how many there are.
     Training = 3,
     /// Making lists, counted in learners.
     Recommending = 4,
+    /// Refining a tensor decomposition, counted in steps. A training run has up to two.
+    Decomposing = 5,
 }
 
 impl Stage {
@@ -33,4 +35,4 @@ impl Stage {
 }
 
 /// Takes reports on the calling thread, and fails once the call has been cancelled.
-pub(crate) type Report<'a> = &'a dyn Fn(Progress) -> Result<()>;
+pub type Report<'a> = &'a dyn Fn(Progress) -> Result<()>;

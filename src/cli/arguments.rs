@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use lmsrec::{DeviceChoice, Kind, ModelChoice, Task};
 
-/// Course recommendations for learning management systems
+/// Course and concept recommendations for learning management systems
 #[derive(Parser)]
 #[command(name = "lmsrec", version)]
 pub struct Arguments {
@@ -40,11 +40,11 @@ pub enum Command {
         /// One seed gives one model on one kind of CPU
         #[arg(long, default_value_t = 0)]
         seed: u64,
-        /// A setting of the model, such as loss=bpr; docs/hhaocr.md lists them
+        /// A setting of the model, such as loss=bpr; docs/ lists them for each model
         #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
         settings: Vec<(String, serde_json::Value)>,
     },
-    /// Print the best courses for one learner, or for all
+    /// Print the best courses or concepts for one learner, or for all
     Recommend {
         #[command(flatten)]
         home: Home,
@@ -64,6 +64,9 @@ pub enum Command {
         /// The length of each list
         #[arg(long, value_name = "N", default_value_t = 10)]
         top: usize,
+        /// Limit a list of concepts to this course; may be repeated
+        #[arg(long, value_name = "ID", allow_hyphen_values = true)]
+        course: Vec<String>,
         /// Use this model file instead of the active model
         #[arg(long, value_name = "FILE")]
         model_file: Option<PathBuf>,

@@ -18,6 +18,7 @@ pub fn with_bar<T>(engine: &Engine, work: impl FnOnce() -> T) -> T {
             Stage::Importing => "Importing".into(),
             Stage::Reading => "Reading the cache".into(),
             Stage::Training => format!("Training, epoch {epoch}"),
+            Stage::Decomposing => "Decomposing".into(),
             Stage::Recommending => "Making lists".into(),
         });
         true

@@ -2,7 +2,9 @@
 
 use std::io::Write;
 
-use lmsrec::{Batch, Engine, EngineOptions, Kind, Learners, Record, Request, TrainOptions};
+use lmsrec::{
+    Batch, Engine, EngineOptions, Entry, Kind, Learners, Record, Request, Task, TrainOptions,
+};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -10,7 +12,24 @@ use crate::bar::with_bar;
 use crate::{Result, output};
 
 const LEARNERS: usize = 1500;
-const SHOWN: usize = 4;
+const SHOWN: usize = 3;
+
+/// The course whose concepts are recommended, and its syllabus. Each concept has one video.
+const COURSE: &str = "Data Structures";
+const SYLLABUS: [&str; 12] = [
+    "Arrays",
+    "Linked lists",
+    "Stacks",
+    "Queues",
+    "Recursion",
+    "Binary trees",
+    "Search trees",
+    "Heaps",
+    "Hash tables",
+    "Graphs",
+    "Shortest paths",
+    "Sorting",
+];
 
 /// Each subject's courses, in the order in which most learners take them.
 const SUBJECTS: [(&str, [&str; 6]); 8] = [
@@ -117,24 +136,60 @@ pub fn run(out: &mut impl Write) -> Result<()> {
         let of_learner = Record { learner: Some(learner), ..Record::new(Kind::Enrolments) };
         records.extend(courses.iter().map(|&course| Record { course: Some(course), ..of_learner }));
     }
-    let enrolments = engine.record(Batch { records: &records, cursor: None })?.events;
-    writeln!(
-        out,
-        "A synthetic campus: {LEARNERS} generated learners with {enrolments} enrolments."
-    )?;
-    out.flush()?;
-    eprint!(
-        "{}",
-        output::model_summary(&with_bar(&engine, || engine.train(&TrainOptions::default()))?)
-    );
+    let videos = SYLLABUS.map(|concept| format!("Video: {concept}"));
+    for ((position, concept), video) in (1..).zip(SYLLABUS).zip(&videos) {
+        let of_concept = |kind| Record { concept: Some(concept), ..Record::new(kind) };
+        records.push(Record {
+            course: Some(COURSE),
+            position: Some(position),
+            ..of_concept(Kind::Concepts)
+        });
+        records.push(Record { resource: Some(video), ..of_concept(Kind::Resources) });
+    }
+    let mut students = Vec::new();
+    for (learner, _) in learners.iter().filter(|learner| learner.1.contains(&COURSE)) {
+        let reached = random.random_range(2..=SYLLABUS.len());
+        let watched: Vec<usize> = (0..reached).filter(|_| random.random_bool(0.95)).collect();
+        records.extend(watched.iter().map(|&place| Record {
+            learner: Some(learner),
+            resource: Some(&videos[place]),
+            seconds: Some(random.random_range(60.0..900.0)),
+            ..Record::new(Kind::Activity)
+        }));
+        if reached < SYLLABUS.len() / 2 + 2 {
+            students.push((
+                learner.clone(),
+                watched.into_iter().map(|place| SYLLABUS[place]).collect(),
+            ));
+        }
+    }
+    let events = engine.record(Batch { records: &records, cursor: None })?.events;
+    writeln!(out, "A synthetic campus: {LEARNERS} generated learners with {events} events.")?;
+    show(out, &engine, Task::Course, "has taken", &learners[..SHOWN])?;
+    show(out, &engine, Task::Concept, &format!("has studied, in {COURSE},"), &students[..SHOWN])
+}
 
-    let ids: Vec<&str> = learners[..SHOWN].iter().map(|learner| learner.0.as_str()).collect();
-    let lists =
-        engine.recommend(Learners::Listed(&ids), &Request { top: 3, ..Request::default() })?;
-    for (list, (_, taken)) in lists.lists.iter().zip(&learners) {
-        writeln!(out, "\n{} has taken {}. Next:", list.learner, taken.join(", "))?;
-        for (rank, entry) in (1..).zip(&list.entries) {
-            writeln!(out, "  {rank}. {}", entry.item.id)?;
+/// Trains for a task, and prints some learners' histories with their lists.
+fn show(
+    out: &mut impl Write,
+    engine: &Engine,
+    task: Task,
+    verb: &str,
+    learners: &[(String, Vec<&str>)],
+) -> Result<()> {
+    writeln!(out)?;
+    out.flush()?;
+    let model =
+        with_bar(engine, || engine.train(&TrainOptions { task, ..TrainOptions::default() }))?;
+    eprint!("{}", output::model_summary(&model));
+    let ids: Vec<&str> = learners.iter().map(|learner| learner.0.as_str()).collect();
+    let lists = engine
+        .recommend(Learners::Listed(&ids), &Request { task, top: 3, ..Request::default() })?;
+    for (list, (_, history)) in lists.lists.iter().zip(learners) {
+        writeln!(out, "\n{} {verb} {}. Next:", list.learner, history.join(", "))?;
+        for (rank, Entry { item, .. }) in (1..).zip(&list.entries) {
+            let resources = item.resources.iter().map(|resource| format!(" ({resource})"));
+            writeln!(out, "  {rank}. {}{}", item.id, resources.collect::<String>())?;
         }
     }
     Ok(())

@@ -44,24 +44,22 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
             eprint!("{}", output::import_summary(&summary));
         }
         Command::Train { home, work, model, seed, settings } => {
-            let settings = serde_json::from_value(settings.into_iter().collect());
-            let settings = settings.map_err(|error| format!("--set: {error}"))?;
-            let (engine, options) = (
-                open_existing(home, &work)?,
-                TrainOptions { task: work.task, model, seed, settings },
-            );
+            let (engine, settings) =
+                (open_existing(home, &work)?, Some(settings.into_iter().collect()));
+            let options = TrainOptions { task: work.task, model, seed, settings };
             eprint!("{}", output::model_summary(&with_bar(&engine, || engine.train(&options))?));
         }
-        Command::Recommend { home, work, learner, all, top, model_file, format } => {
+        Command::Recommend { home, work, learner, all, top, course, model_file, format } => {
             let engine = open_existing(home, &work)?;
             if let Some(path) = model_file {
                 engine.load_model(&path)?;
             }
             let ids: Vec<&str> = learner.iter().map(String::as_str).collect();
             let learners = if all { Learners::All } else { Learners::Listed(&ids) };
-            let request = Request { task: work.task, top, as_of: None };
+            let courses: Vec<&str> = course.iter().map(String::as_str).collect();
+            let request = Request { task: work.task, top, as_of: None, courses: &courses };
             let lists = with_bar(&engine, || engine.recommend(learners, &request))?;
-            output::write_lists(out, &lists, format)?;
+            output::write_lists(out, &lists, work.task, format)?;
             eprintln!("Lists: {}, computed on {}", lists.lists.len(), lists.device);
         }
         Command::Status { home, format } => {

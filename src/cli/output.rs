@@ -3,13 +3,18 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use lmsrec::{EngineStatus, ImportSummary, Lists, ModelInfo, Written};
+use lmsrec::{EngineStatus, ImportSummary, Item, Lists, ModelInfo, Task, Written};
 use serde_json::json;
 use tabwriter::TabWriter;
 
 use crate::arguments::{ListFormat, StatusFormat};
 
-pub fn write_lists(out: &mut impl Write, lists: &Lists, format: ListFormat) -> io::Result<()> {
+pub fn write_lists(
+    out: &mut impl Write,
+    lists: &Lists,
+    task: Task,
+    format: ListFormat,
+) -> io::Result<()> {
     let rows = lists
         .lists
         .iter()
@@ -17,15 +22,28 @@ pub fn write_lists(out: &mut impl Write, lists: &Lists, format: ListFormat) -> i
     match format {
         ListFormat::Table => {
             let mut table = TabWriter::new(out);
-            writeln!(table, "learner\trank\titem\tscore\ttitle")?;
+            let concepts = task == Task::Concept;
+            writeln!(
+                table,
+                "learner\trank\titem\tscore{}\ttitle",
+                if concepts { "\tcourse\tresources" } else { "" }
+            )?;
             for (learner, rank, entry) in rows {
+                let Item { id, title, course, resources } = &*entry.item;
+                write!(table, "{learner}\t{rank}\t{id}\t{:.3}", entry.score)?;
+                if concepts {
+                    write!(
+                        table,
+                        "\t{}\t{}",
+                        course.as_deref().unwrap_or_default(),
+                        resources.join(" ")
+                    )?;
+                }
                 // A title must not steer the terminal.
-                let title =
-                    entry.item.title.as_deref().unwrap_or_default().replace(char::is_control, " ");
                 writeln!(
                     table,
-                    "{learner}\t{rank}\t{}\t{:.3}\t{title}",
-                    entry.item.id, entry.score
+                    "\t{}",
+                    title.as_deref().unwrap_or_default().replace(char::is_control, " ")
                 )?;
             }
             table.flush()
@@ -53,7 +71,13 @@ pub fn write_lists(out: &mut impl Write, lists: &Lists, format: ListFormat) -> i
             )?;
             for (index, list) in lists.lists.iter().enumerate() {
                 let items = (1..).zip(&list.entries).map(|(rank, entry)| {
-                    json!({"rank": rank, "item": entry.item.id, "title": entry.item.title, "score": entry.score})
+                    let Item { id, title, course, resources } = &*entry.item;
+                    let mut item =
+                        json!({"rank": rank, "item": id, "title": title, "score": entry.score});
+                    if task == Task::Concept {
+                        (item["course"], item["resources"]) = (json!(course), json!(resources));
+                    }
+                    item
                 });
                 let list = json!({"learner": list.learner, "items": items.collect::<Vec<_>>()});
                 write!(out, "{}\n{list}", if index > 0 { "," } else { "" })?;
@@ -119,11 +143,13 @@ pub fn model_summary(ModelInfo { task, version, path, training: run, .. }: &Mode
         format!("Active {} model: version {version}, {}, in {path}", <&str>::from(task), run.model),
         format!(
             "  trained on {} learners and {} items: {} epochs in {:.1} s on {}",
-            run.learners, run.items, run.epochs, run.seconds, run.device
+            run.learners, run.items, run.curve.epochs, run.seconds, run.device
         ),
     ];
-    if let Some(ndcg) = run.validation_ndcg.get(run.best_epoch as usize - 1) {
-        let (learners, epoch) = (run.validation_learners, run.best_epoch);
+    if let Some(ndcg) =
+        run.curve.validation_ndcg.get((run.curve.best_epoch as usize).saturating_sub(1))
+    {
+        let (learners, epoch) = (run.curve.validation_learners, run.curve.best_epoch);
         lines.push(format!(
             "  NDCG@10 on {learners} held-out learners: {ndcg:.4}, after epoch {epoch}"
         ));

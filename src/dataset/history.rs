@@ -2,9 +2,9 @@
 
 use foldhash::HashMap;
 
-use super::CourseItems;
+use super::ItemNumbers;
 use crate::record::{Action, Origin};
-use crate::store::{CourseKey, Enrolment};
+use crate::store::{Enrolment, Key};
 
 /// A learner's first contact with an item.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,7 +25,7 @@ pub struct History {
 
 impl History {
     /// `events` are in the order of [`Snapshot::enrolments`](crate::store::Snapshot::enrolments).
-    pub fn new(events: &[Enrolment], dismissed: &[CourseKey], items: &CourseItems) -> Self {
+    pub fn new(events: &[Enrolment], dismissed: &[Key], items: &ItemNumbers) -> Self {
         let mut withdrawals = HashMap::default();
         for (place, event) in events.iter().enumerate() {
             if event.action == Action::Withdraw {

@@ -3,26 +3,29 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::store::{CourseKey, CourseRow};
+use crate::store::{ItemRow, Key, Sitting};
 
-/// What one item of a model stands for: a course, or all the courses of a series.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// What one item of a model stands for: a course or concept, or all those of a series.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ItemName {
     pub ids: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub series: Option<String>,
+    /// For a concept that the catalogue puts in no course, the courses that its activity names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub courses: Vec<String>,
 }
 
 impl ItemName {
-    pub(super) fn of_courses(courses: &[CourseRow]) -> Vec<Self> {
+    pub(super) fn of(rows: &[ItemRow]) -> Vec<Self> {
         let mut items: Vec<Self> = Vec::new();
         let mut of_series = HashMap::default();
-        for CourseRow { id, series, .. } in courses {
-            let next = items.len();
+        for rows in rows.chunk_by(|a, b| a.key == b.key) {
+            let (ItemRow { id, series, .. }, next) = (&rows[0], items.len());
             let item =
                 series.as_ref().map_or(next, |series| *of_series.entry(series).or_insert(next));
             if item == next {
-                items.push(Self { ids: Vec::new(), series: series.clone() });
+                items.push(Self { series: series.clone(), ..Self::default() });
             }
             items[item].ids.push(id.clone());
         }
@@ -30,30 +33,57 @@ impl ItemName {
     }
 }
 
-/// The item of each course in the catalogue that a model knows, by its series or by its id.
-pub struct CourseItems(HashMap<CourseKey, u32>);
+/// The item of each course, or of each concept, that a model knows by its series or by its id.
+pub struct ItemNumbers {
+    items: HashMap<Key, u32>,
+    of_resources: HashMap<Key, Vec<u32>>,
+}
 
-impl CourseItems {
-    pub fn new(items: &[ItemName], courses: &[CourseRow]) -> Self {
+impl ItemNumbers {
+    /// `resources` are those of [`Snapshot::resources`](crate::store::Snapshot::resources).
+    pub fn new(items: &[ItemName], rows: &[ItemRow], resources: &[(Key, String, Key)]) -> Self {
         let (mut of_id, mut of_series) = (HashMap::default(), HashMap::default());
         for (number, item) in (0..).zip(items) {
             of_id.extend(item.ids.iter().map(|id| (id, number)));
             of_series.extend(item.series.as_ref().map(|series| (series, number)));
         }
-        // A series declared since training takes the item of its first known course.
-        for course in courses {
-            if let (Some(series), Some(&number)) = (&course.series, of_id.get(&course.id)) {
+        // A series declared since training takes the item of its first known member.
+        for row in rows {
+            if let (Some(series), Some(&number)) = (&row.series, of_id.get(&row.id)) {
                 of_series.entry(series).or_insert(number);
             }
         }
-        let item = |course: &CourseRow| match &course.series {
+        let item = |row: &ItemRow| match &row.series {
             Some(series) => of_series.get(series).copied(),
-            None => of_id.get(&course.id).copied(),
+            None => of_id.get(&row.id).copied(),
         };
-        Self(courses.iter().filter_map(|course| Some((course.key, item(course)?))).collect())
+        let items = rows.iter().filter_map(|row| Some((row.key, item(row)?))).collect();
+        let mut numbers = Self { items, of_resources: HashMap::default() };
+        for rows in resources.chunk_by(|a, b| a.0 == b.0) {
+            numbers.of_resources.insert(rows[0].0, numbers.distinct(rows.iter().map(|row| row.2)));
+        }
+        numbers
     }
 
-    pub fn get(&self, course: CourseKey) -> Option<u32> {
-        self.0.get(&course).copied()
+    pub fn get(&self, key: Key) -> Option<u32> {
+        self.items.get(&key).copied()
+    }
+
+    /// The items of these keys, each once, in order.
+    pub fn distinct(&self, keys: impl IntoIterator<Item = Key>) -> Vec<u32> {
+        let mut items: Vec<u32> = keys.into_iter().filter_map(|key| self.get(key)).collect();
+        items.sort_unstable();
+        items.dedup();
+        items
+    }
+
+    /// The concepts that a sitting counts for.
+    pub fn taught_in(&self, sitting: &Sitting) -> impl Iterator<Item = u32> {
+        let taught = sitting.resource.and_then(|resource| self.of_resources.get(&resource));
+        sitting
+            .concept
+            .and_then(|concept| self.get(concept))
+            .into_iter()
+            .chain(taught.into_iter().flatten().copied())
     }
 }

@@ -18,7 +18,6 @@ pub use models::ModelInfo;
 use self::calls::Calls;
 use self::models::Models;
 use crate::compute::{Compute, DeviceChoice};
-use crate::dataset::Dataset;
 use crate::error::{Error, Result, Status};
 use crate::import::{ImportOptions, ImportSummary, import};
 use crate::models::{MODEL_VERSION, Task};
@@ -135,18 +134,15 @@ impl Engine {
     /// Trains a model on the cache, and makes it the active one.
     pub fn train(&self, options: &TrainOptions) -> Result<ModelInfo> {
         let call = self.calls.enter()?;
-        let report = &|progress| call.report(progress);
-        options.settings.check()?;
-        let device = self.compute.device(true)?;
         let cache = self.store.snapshot()?;
-        let (data, change) = (Dataset::of_courses(&cache, report)?, cache.change);
-        drop(cache);
-        let (file, training) = train(data, options, &device, &self.compute, report)?;
+        let change = cache.change;
+        let (file, training) =
+            train(cache, options, &self.compute, &|progress| call.report(progress))?;
         self.models.publish(&self.store, &file, &training, change)
     }
 
-    /// Makes this engine serve a model file instead of its home's active model, until it trains or
-    /// loads another. The home does not change.
+    /// Makes this engine serve a model file for its task instead of the home's active model, until
+    /// it trains or loads another. The home does not change.
     pub fn load_model(&self, path: &Path) -> Result<()> {
         let _call = self.calls.enter()?;
         self.models.load(path)

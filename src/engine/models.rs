@@ -1,5 +1,6 @@
 //! The models of one home: publishing a new one, and keeping the serving one loaded.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -29,8 +30,8 @@ pub struct ModelInfo {
 
 pub(super) struct Models {
     folder: PathBuf,
-    /// The model that last served. One without a version was loaded by path, and stays.
-    serving: Mutex<Option<Arc<Recommender>>>,
+    /// The model that last served each task. One without a version was loaded by path, and stays.
+    serving: Mutex<HashMap<Task, Arc<Recommender>>>,
 }
 
 impl Models {
@@ -80,24 +81,28 @@ impl Models {
                 .and_then(|folder| folder.sync_all())
                 .map_err(Error::io(&self.folder))
         })?;
-        *self.serving.lock() = None;
+        self.serving.lock().remove(&file.task);
         self.info(file.task, &row)
     }
 
     pub fn load(&self, path: &Path) -> Result<()> {
-        *self.serving.lock() = Some(read(path, None)?);
+        let recommender = read(path, None)?;
+        self.serving.lock().insert(recommender.file.task, recommender);
         Ok(())
     }
 
     pub fn serving(&self, cache: &Snapshot, task: Task) -> Result<Arc<Recommender>> {
         let task_name: &str = task.into();
         let active = cache.active_model(task_name)?.map(|row| row.version);
-        match (&mut *self.serving.lock(), active) {
+        let mut serving = self.serving.lock();
+        match (serving.get(&task), active) {
             (Some(serving), _) if serving.version.is_none() || serving.version == active => {
                 Ok(serving.clone())
             }
-            (stale, Some(version)) => {
-                Ok(stale.insert(read(&self.path(task, version), active)?).clone())
+            (_, Some(version)) => {
+                let recommender = read(&self.path(task, version), active)?;
+                serving.insert(task, recommender.clone());
+                Ok(recommender)
             }
             (_, None) => Err(Status::NoModel
                 .error(format!("there is no {task_name} model yet; train one first"))),

@@ -160,10 +160,10 @@ pub unsafe extern "C" fn lmsrec_engine_import(
 /// Trains a model on the cache and makes it the active one. Until then the earlier one serves.
 /// `options_json` may be NULL, or have:
 ///
-/// - `task`: "course".
-/// - `model`: "auto" (the default) or "hhaocr".
+/// - `task`: "course" (the default) or "concept".
+/// - `model`: "auto" (the default), "hhaocr" for courses or "ttrkrec" for concepts.
 /// - `seed`: a whole number, by default 0.
-/// - `settings`: an object; see docs/hhaocr.md.
+/// - `settings`: an object; see docs/hhaocr.md and docs/ttrkrec.md.
 ///
 /// `*summary` has, among others, `version`, `path`, `device`, `epochs`, `validation_ndcg` and
 /// `notes`. The caller frees it with `lmsrec_text_free`, or passes NULL.
@@ -184,8 +184,8 @@ pub unsafe extern "C" fn lmsrec_engine_train(
     }
 }
 
-/// Makes this engine serve the model file at `path`, from either build, until it trains or loads
-/// another. The home does not change, and the file is not needed afterwards.
+/// Makes this engine serve the model file at `path`, from either build, for its task, until it
+/// trains or loads another. The home does not change, and the file is not needed afterwards.
 ///
 /// Errors: INVALID_MODEL, NEWER_FORMAT. The earlier model then keeps serving.
 #[unsafe(no_mangle)]

@@ -65,6 +65,21 @@ pub(super) unsafe fn text<'a>(text: *const c_char, name: &str) -> Result<&'a str
     unsafe { optional_text(non_null(text, name)?.as_ptr(), name) }.map(Option::unwrap_or_default)
 }
 
+/// # Safety
+/// `first` is NULL or points to `count` pointers, each as [`optional_text`] asks.
+pub(super) unsafe fn texts<'a>(
+    first: *const *const c_char,
+    count: usize,
+    name: &str,
+) -> Result<Vec<&'a str>> {
+    check_array(first, count, name)?;
+    // SAFETY: the caller's promise.
+    let element = |i| {
+        unsafe { text(first.add(i).read(), name) }.map_err(|e| e.at(format_args!("element {i}")))
+    };
+    (0..count).map(element).collect()
+}
+
 /// Reads options from JSON. NULL stands for `{}`.
 ///
 /// # Safety

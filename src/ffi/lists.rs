@@ -9,12 +9,12 @@ use libc::c_char;
 
 use super::engine::{lmsrec_engine, with_engine};
 use super::guard::{
-    c_string, check_array, guard, invalid, non_null, read_struct, stated_size, text, write_struct,
+    c_string, guard, invalid, non_null, read_struct, stated_size, text, texts, write_struct,
 };
 use super::handles::{free, lmsrec_error};
 use super::records::{Known, choice};
 use crate::error::{Result, Status};
-use crate::{DeviceKind, Engine, Learners, Lists, Request, Task};
+use crate::{DeviceKind, Engine, Item, Learners, Lists, Request, Task};
 
 /// What kind of list is wanted. All zeros but for `size` asks for 10 courses that are open now.
 #[repr(C)]
@@ -30,6 +30,10 @@ pub struct lmsrec_request {
     pub top: usize,
     /// The time at which courses must be open; by default, now.
     pub as_of: i64,
+    /// If `course_count` is not 0, a list of concepts is limited to these courses. Each must be in
+    /// the cache.
+    pub courses: *const *const c_char,
+    pub course_count: usize,
 }
 
 /// One place in a list.
@@ -40,6 +44,12 @@ pub struct lmsrec_item {
     pub title: *const c_char,
     /// Higher is better. Scores compare within one list only.
     pub score: f64,
+    /// A concept's course: one that was asked for, and if possible one of the learner's own. "" if
+    /// it has none, and for a course.
+    pub course: *const c_char,
+    /// The ids of the resources that teach a concept.
+    pub resources: *const *const c_char,
+    pub resource_count: usize,
 }
 
 /// One learner's list. Its pointers live until the `lmsrec_lists` is freed.
@@ -62,22 +72,42 @@ pub struct lmsrec_list {
 pub struct lmsrec_lists {
     lists: Vec<(CString, Vec<lmsrec_item>)>,
     /// What the items point to.
-    _texts: HashMap<usize, [CString; 2]>,
+    _texts: HashMap<usize, Texts>,
     model_version: i64,
     device: DeviceKind,
+}
+
+/// The id, title and course of an item, then its resources, and a pointer to each.
+struct Texts {
+    _strings: Vec<CString>,
+    pointers: Vec<*const c_char>,
+}
+
+impl Texts {
+    fn of(Item { id, title, course, resources }: &Item) -> Self {
+        let fixed =
+            [id, title.as_deref().unwrap_or_default(), course.as_deref().unwrap_or_default()];
+        let strings: Vec<CString> =
+            fixed.into_iter().chain(resources.iter().map(String::as_str)).map(c_string).collect();
+        Self { pointers: strings.iter().map(|string| string.as_ptr()).collect(), _strings: strings }
+    }
 }
 
 impl From<Lists> for lmsrec_lists {
     fn from(Lists { device, model_version, lists }: Lists) -> Self {
         let mut texts = HashMap::default();
         let mut item = |entry: &crate::Entry| {
-            let [id, title] = texts.entry(Arc::as_ptr(&entry.item).addr()).or_insert_with(|| {
-                [
-                    c_string(&entry.item.id),
-                    c_string(entry.item.title.as_deref().unwrap_or_default()),
-                ]
-            });
-            lmsrec_item { id: id.as_ptr(), title: title.as_ptr(), score: entry.score.into() }
+            let Texts { pointers, .. } = texts
+                .entry(Arc::as_ptr(&entry.item).addr())
+                .or_insert_with(|| Texts::of(&entry.item));
+            lmsrec_item {
+                id: pointers[0],
+                title: pointers[1],
+                score: entry.score.into(),
+                course: pointers[2],
+                resources: pointers[3..].as_ptr(),
+                resource_count: pointers.len() - 3,
+            }
         };
         let lists = lists
             .iter()
@@ -100,13 +130,17 @@ unsafe fn recommend(
     lists: *mut *mut lmsrec_lists,
 ) -> Result<()> {
     let (out, default) = (non_null(lists, "lists")?, Request::default());
-    let lmsrec_request { task, known, top, as_of, .. } = if request.is_null() {
+    let lmsrec_request { task, known, top, as_of, courses, course_count, .. } = if request.is_null()
+    {
         Zeroable::zeroed()
     } else {
         // SAFETY: the caller's promise.
         unsafe { read_struct(request, stated_size(request, "request")?, "request") }?
     };
+    // SAFETY: the caller's promise.
+    let courses = unsafe { texts(courses, course_count, "courses") }?;
     let request = Request {
+        courses: &courses,
         task: choice(task, Task::from_repr, "task")?.unwrap_or(default.task),
         top: if top == 0 { default.top } else { top },
         as_of: Known::AsOf.number(known, as_of, "as_of")?,
@@ -118,8 +152,8 @@ unsafe fn recommend(
 }
 
 /// Makes one learner's list from their records as they are now. It leaves out what they have taken,
-/// withdrawn from or dismissed, and courses that are retired or closed. A learner with no history
-/// gets popular courses, and one who has opted out an empty list. `request` may be NULL.
+/// done, withdrawn from or dismissed, and what is retired or closed. A learner with no history gets
+/// popular items, and one who has opted out an empty list. `request` may be NULL.
 ///
 /// The caller frees `*lists`, which holds one list, with `lmsrec_lists_free`.
 ///
@@ -155,12 +189,7 @@ pub unsafe extern "C" fn lmsrec_engine_recommend_many(
     // SAFETY: the header asks for NULL or valid pointers.
     unsafe {
         with_engine(engine, error, |engine| {
-            check_array(learners, learner_count, "learners")?;
-            let id = |i| {
-                text(learners.add(i).read(), "learner")
-                    .map_err(|e| e.at(format_args!("learners[{i}]")))
-            };
-            let ids = (0..learner_count).map(id).collect::<Result<Vec<_>>>()?;
+            let ids = texts(learners, learner_count, "learners")?;
             recommend(engine, Learners::Listed(&ids), request, lists)
         })
     }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Named, Task, hhaocr};
+use super::{Named, Task, hhaocr, ttrkrec};
 use crate::dataset::ItemName;
 use crate::error::{Error, Result, Status};
 use crate::ops::Matrix;
@@ -36,6 +36,13 @@ pub struct ModelFile {
 #[strum(serialize_all = "lowercase")]
 pub enum Network {
     Hhaocr(hhaocr::Config),
+    Ttrkrec(ttrkrec::Config),
+}
+
+/// A model that is ready to make lists on one device.
+pub enum Model {
+    Hhaocr(hhaocr::Hhaocr),
+    Ttrkrec(ttrkrec::Ttrkrec),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -132,10 +139,18 @@ impl ModelFile {
         Ok(Self { task, network, items, matrices })
     }
 
-    /// The model, ready to make lists on a device.
-    pub fn on_device(&self, device: &Device) -> Result<hhaocr::Hhaocr> {
-        let Network::Hhaocr(config) = &self.network;
-        hhaocr::Hhaocr::new(config, self.items.len(), &self.matrices, device).map_err(|error| {
+    pub fn on_device(&self, device: &Device) -> Result<Model> {
+        let (items, matrices) = (self.items.len(), &self.matrices);
+        let model = match (&self.network, self.task) {
+            (Network::Hhaocr(config), Task::Course) => {
+                hhaocr::Hhaocr::new(config, items, matrices, device).map(Model::Hhaocr)
+            }
+            (Network::Ttrkrec(config), Task::Concept) => {
+                ttrkrec::Ttrkrec::new(config, items, matrices, device).map(Model::Ttrkrec)
+            }
+            _ => return Err(invalid("its network is not for its task")),
+        };
+        model.map_err(|error| {
             let error = Error::from(error);
             if error.status == Status::Internal { invalid(error) } else { error }
         })

@@ -2,11 +2,15 @@
 
 mod file;
 pub mod hhaocr;
+mod layers;
+pub mod reranker;
+pub mod ttrkrec;
+pub mod tucker;
 mod weights;
 
 use serde::{Deserialize, Serialize};
 
-pub use file::{MODEL_VERSION, ModelFile, Network};
+pub use file::{MODEL_VERSION, Model, ModelFile, Network};
 pub use weights::{Named, Random, Weights};
 
 /// What is recommended.
@@ -18,6 +22,7 @@ pub use weights::{Named, Random, Weights};
     Default,
     PartialEq,
     Eq,
+    Hash,
     Serialize,
     Deserialize,
     clap::ValueEnum,
@@ -30,4 +35,6 @@ pub enum Task {
     /// The courses to take next
     #[default]
     Course = 1,
+    /// The concepts to study next
+    Concept = 2,
 }

@@ -82,6 +82,16 @@ impl Matrix {
 pub struct Gradients(HashMap<u64, Vec<Gradient>>);
 
 impl Gradients {
+    /// The gradients of one pass for each part, which threads may share, merged in order.
+    pub fn of_parts<T: Sync>(
+        parts: &[T],
+        pass: impl Fn(&T) -> Result<Self> + Sync,
+    ) -> Result<Self> {
+        let mut all = Self::default();
+        super::map_parts(parts, pass)?.into_iter().for_each(|part| all.merge(part));
+        Ok(all)
+    }
+
     /// Adds the gradients of another pass. Sums follow the order of these calls.
     pub fn merge(&mut self, other: Self) {
         for (leaf, parts) in other.0 {

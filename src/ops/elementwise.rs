@@ -40,6 +40,7 @@ pub enum Function {
     Sqrt = 3,
     /// `ln(1 + e^x)`, which is `-ln σ(-x)`.
     Softplus = 4,
+    Relu = 5,
 }
 
 const EXP_BOUND: f32 = 10.0;
@@ -54,6 +55,7 @@ pub fn map(x: &Matrix, function: Function) -> Result<Matrix> {
         let x = x.host()?;
         let (y, x) = (y.host(), [&*x, &*x]);
         match function {
+            Function::Relu => zip_with(y, x, |_, x, _| x.max(0.0)),
             Function::Tanh => zip_with(y, x, |_, x, _| tanh(x)),
             Function::BoundedExp => zip_with(y, x, |_, x, _| exp(x.clamp(-EXP_BOUND, EXP_BOUND))),
             Function::Reciprocal => zip_with(y, x, |_, x, _| 1.0 / (x + TINY)),
@@ -75,6 +77,7 @@ fn map_backward(function: Function, x: &Matrix, y: &Matrix, dy: &Matrix) -> Resu
     let (x, y, dy) = (x.host()?, y.host()?, dy.host()?);
     let (out, of_x, of_y) = (dx.host(), [&*x, &*dy], [&*y, &*dy]);
     match function {
+        Function::Relu => zip_with(out, of_x, |_, x, dy| if x > 0.0 { dy } else { 0.0 }),
         Function::Tanh => zip_with(out, of_y, |_, y, dy| dy * (1.0 - y * y)),
         Function::BoundedExp => {
             zip_with(out, of_x, |_, x, dy| if x.abs() < EXP_BOUND { dy * exp(x) } else { 0.0 });

@@ -10,3 +10,8 @@ KERNEL scatter_add(float *sum, const float *values, const unsigned *rows, unsign
   unsigned i = thread_index();
   if (i < count) atomicAdd(sum + size_t(rows[i / width]) * width + i % width, values[i]);
 }
+
+KERNEL place(float *y, const float *part, unsigned first, unsigned count) {
+  unsigned i = thread_index();
+  if (i < count) y[first + i] = part[i];
+}

@@ -57,6 +57,22 @@ pub fn gather(table: &Matrix, rows: &Indices) -> Result<Matrix> {
     Ok(y.finish()?.derived([table], move |_, dy| Ok([Gradient::Rows(rows.clone(), dy.clone())])))
 }
 
+/// The rows of all the parts, in order, as a constant.
+pub fn stack(parts: &[Matrix]) -> Result<Matrix> {
+    require!(!parts.is_empty() && parts.iter().all(|part| part.columns() == parts[0].columns()));
+    let shape = (parts.iter().map(Matrix::rows).sum(), parts[0].columns());
+    let (mut y, mut first) = (Output::new(shape, parts[0].device())?, 0);
+    for part in parts {
+        if part.is_cuda() {
+            kernel!(place, Grid::threads(part.len()), &y, part, first, part.len())?;
+        } else {
+            y.host()[first..][..part.len()].copy_from_slice(&part.host()?);
+        }
+        first += part.len();
+    }
+    y.finish()
+}
+
 /// Adds each row of `values` to its named row of `sum`, which has the gathered table's shape.
 pub(super) fn scatter_add(sum: &mut Output, rows: &Indices, values: &Matrix) -> Result<()> {
     let (width, count) = (values.columns(), values.len());

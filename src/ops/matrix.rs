@@ -66,6 +66,11 @@ impl Matrix {
         Self { data: self.data.clone(), node: None }
     }
 
+    /// Some of the rows, as a constant that shares their data.
+    pub fn slice(&self, rows: Range<usize>) -> Result<Self> {
+        Self::new(self.data.narrow(0, rows.start, rows.len())?)
+    }
+
     pub(super) fn is_cuda(&self) -> bool {
         self.device().is_cuda()
     }

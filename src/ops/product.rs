@@ -36,6 +36,11 @@ pub fn matmul(x: &Matrix, weights: &Matrix) -> Result<Matrix> {
     }))
 }
 
+/// `a' * b`, as a constant.
+pub fn transposed_product(a: &Matrix, b: &Matrix) -> Result<Matrix> {
+    product(Transposed(a), Plain(b))?.finish()
+}
+
 pub(super) fn product(left: Operand, right: Operand) -> Result<Output> {
     let (a, a_transposed, (rows, depth)) = left.parts();
     let (b, b_transposed, (b_rows, columns)) = right.parts();

@@ -5,6 +5,11 @@ KERNEL scale_rows(float *y, const float *x, const float *factors, unsigned width
   if (i < count) y[i] = x[i] * factors[i / width];
 }
 
+KERNEL add_to_rows(float *y, const float *x, const float *bias, unsigned width, unsigned count) {
+  unsigned i = thread_index();
+  if (i < count) y[i] = x[i] + bias[i % width];
+}
+
 KERNEL row_dot(float *y, const float *a, const float *b, int width, unsigned rows) {
   size_t row = warp_index();
   if (row >= rows) return;

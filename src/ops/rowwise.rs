@@ -50,6 +50,25 @@ pub fn row_dot(a: &Matrix, b: &Matrix) -> Result<Matrix> {
     Ok(y.finish()?.derived([a, b], |[a, b], dy| Ok([scale_rows(b, dy)?, scale_rows(a, dy)?])))
 }
 
+/// Adds `bias` `[1, d]` to each row of `x` `[n, d]`.
+pub fn add_to_rows(x: &Matrix, bias: &Matrix) -> Result<Matrix> {
+    let width = x.columns();
+    require!(bias.shape() == (1, width));
+    let mut y = Output::like(x)?;
+    if x.is_cuda() {
+        kernel!(add_to_rows, Grid::threads(x.len()), &y, x, bias, width, x.len())?;
+    } else {
+        let (x, bias) = (&*x.host()?, &*bias.host()?);
+        for_rows(
+            y.host(),
+            width,
+            #[inline(always)]
+            |r, y| y.iter_mut().zip(row(x, r, width)).zip(bias).for_each(|((y, x), b)| *y = x + b),
+        );
+    }
+    Ok(y.finish()?.derived([x, bias], |_, dy| Ok([dy.clone(), column_sums(dy)?])))
+}
+
 /// The sum of the rows, `[1, d]`: the gradient of a bias.
 pub(super) fn column_sums(x: &Matrix) -> Result<Matrix> {
     let (rows, width) = x.shape();

@@ -1,57 +1,109 @@
-//! The catalogue as a model sees it: which course, if any, a list names for each item.
+//! The catalogue as a model sees it: what, if anything, a list names for each item.
 
 use std::sync::Arc;
 
-use crate::dataset::{CourseItems, ItemName};
-use crate::record::ItemStatus;
-use crate::store::CourseRow;
+use foldhash::HashMap;
 
-/// A course as a list shows it.
+use crate::dataset::{ItemName, ItemNumbers};
+use crate::error::Result;
+use crate::models::Task;
+use crate::store::{ItemRow, Key, Snapshot};
+
+/// A course or concept as a list shows it.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Item {
     pub id: String,
     pub title: Option<String>,
+    /// For a concept: its course, and the resources that teach it.
+    pub course: Option<String>,
+    pub resources: Vec<String>,
 }
 
+/// One course of a series, or one concept in one course.
 struct Run {
     item: Arc<Item>,
+    course: Option<Key>,
     opens: Option<i64>,
     closes: Option<i64>,
 }
 
-pub(crate) struct Catalogue {
-    pub numbers: CourseItems,
-    /// Each item's courses that are not retired, the latest to open first.
+/// What a request may be offered.
+pub(super) struct Scope {
+    pub as_of: i64,
+    /// If there are any, only the concepts of these.
+    pub courses: Vec<Key>,
+}
+
+pub(super) struct Catalogue {
+    pub numbers: ItemNumbers,
+    /// Each item's runs that are not retired, the latest to open first.
     runs: Vec<Vec<Run>>,
 }
 
 impl Catalogue {
-    pub fn new(items: &[ItemName], mut courses: Vec<CourseRow>) -> Self {
-        let numbers = CourseItems::new(items, &courses);
-        let mut runs: Vec<Vec<Run>> = items.iter().map(|_| Vec::new()).collect();
-        courses.sort_by_key(|course| course.opens);
-        for CourseRow { key, id, title, status, opens, closes, .. } in courses.into_iter().rev() {
-            if let (Some(number), ItemStatus::Active) = (numbers.get(key), status) {
-                runs[number as usize].push(Run {
-                    item: Arc::new(Item { id, title }),
-                    opens,
-                    closes,
-                });
-            }
-        }
-        Self { numbers, runs }
-    }
-
-    /// The course that is offered for an item at a time.
-    pub fn open_run(&self, item: u32, as_of: i64) -> Option<&Arc<Item>> {
-        let open = |run: &&Run| {
-            run.opens.is_none_or(|t| t <= as_of) && run.closes.is_none_or(|t| as_of < t)
+    pub fn read(cache: &Snapshot, task: Task, items: &[ItemName]) -> Result<Self> {
+        let (mut rows, courses, resources) = match task {
+            Task::Course => (cache.courses()?, Vec::new(), Vec::new()),
+            Task::Concept => (cache.concepts()?, cache.courses()?, cache.resources()?),
         };
-        self.runs[item as usize].iter().find(open).map(|run| &run.item)
+        let numbers = ItemNumbers::new(items, &rows, &resources);
+        let course_ids: HashMap<Key, &String> =
+            courses.iter().map(|row| (row.key, &row.id)).collect();
+        let mut taught_by: HashMap<Key, Vec<String>> = HashMap::default();
+        for (_, resource, concept) in resources {
+            taught_by.entry(concept).or_default().push(resource);
+        }
+        let met_in = |row: ItemRow| {
+            let names = numbers
+                .get(row.key)
+                .filter(|_| row.course.is_none())
+                .map(|item| &items[item as usize].courses);
+            let find = |id| {
+                courses.binary_search_by_key(&id, |course| &course.id).ok().map(|at| &courses[at])
+            };
+            let within = |&ItemRow { key, retired, opens, closes, .. }| ItemRow {
+                course: Some(key),
+                retired: retired || row.retired,
+                opens,
+                closes,
+                ..row.clone()
+            };
+            let found: Vec<ItemRow> =
+                names.into_iter().flatten().filter_map(find).map(within).collect();
+            if found.is_empty() { vec![row] } else { found }
+        };
+        rows = rows.into_iter().flat_map(met_in).filter(|row| !row.retired).collect();
+        rows.sort_by_key(|row| row.opens);
+
+        let mut runs: Vec<Vec<Run>> = items.iter().map(|_| Vec::new()).collect();
+        for ItemRow { key, id, title, opens, closes, course, .. } in rows.into_iter().rev() {
+            let Some(number) = numbers.get(key) else { continue };
+            let course_id = course.and_then(|key| course_ids.get(&key)).map(|&id| id.clone());
+            let item = Item {
+                id,
+                title,
+                course: course_id,
+                resources: taught_by.get(&key).cloned().unwrap_or_default(),
+            };
+            runs[number as usize].push(Run { item: Arc::new(item), course, opens, closes });
+        }
+        Ok(Self { numbers, runs })
     }
 
-    /// The items that have no such course.
-    pub fn closed(&self, as_of: i64) -> Vec<u32> {
-        (0..self.runs.len() as u32).filter(|&item| self.open_run(item, as_of).is_none()).collect()
+    /// What is offered for an item: if possible, within one of the learner's `own` courses.
+    pub fn offer(&self, item: u32, scope: &Scope, own: &[Key]) -> Option<&Arc<Item>> {
+        let within =
+            |run: &Run, courses: &[Key]| run.course.is_some_and(|course| courses.contains(&course));
+        let mut open = self.runs[item as usize].iter().filter(|run| {
+            run.opens.is_none_or(|time| time <= scope.as_of)
+                && run.closes.is_none_or(|time| scope.as_of < time)
+                && (scope.courses.is_empty() || within(run, &scope.courses))
+        });
+        open.clone().find(|run| within(run, own)).or_else(|| open.next()).map(|run| &run.item)
+    }
+
+    /// The items for which nothing is offered.
+    pub fn closed(&self, scope: &Scope) -> Vec<u32> {
+        (0..self.runs.len() as u32).filter(|&item| self.offer(item, scope, &[]).is_none()).collect()
     }
 }

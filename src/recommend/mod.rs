@@ -1,6 +1,7 @@
 //! From a model, the catalogue and learners' current records to their lists.
 
 mod catalogue;
+mod ranking;
 
 use std::sync::Arc;
 
@@ -9,15 +10,14 @@ use parking_lot::Mutex;
 
 pub use catalogue::Item;
 
-use self::catalogue::Catalogue;
+use self::catalogue::{Catalogue, Scope};
+use self::ranking::Ranker;
 use crate::compute::{Compute, DeviceKind};
-use crate::dataset::History;
 use crate::error::{Result, Status};
-use crate::models::hhaocr::Hhaocr;
-use crate::models::{ModelFile, Task};
+use crate::models::{Model, ModelFile, Task};
 use crate::ops::MAX_TOP;
 use crate::progress::{Report, Stage};
-use crate::record::{Usage, check_id};
+use crate::record::{Usage, check_id, excerpt};
 use crate::store::{LearnerRow, Snapshot};
 
 /// Learners whose histories are in memory at once.
@@ -37,17 +37,19 @@ pub enum Learners<'a> {
 
 /// What kind of list is wanted.
 #[derive(Clone, Copy, Debug)]
-pub struct Request {
+pub struct Request<'a> {
     pub task: Task,
     /// The length of each list, from 1 to [`MAX_TOP`]. A list is shorter only if fewer items qualify.
     pub top: usize,
     /// The time at which courses must be open, in milliseconds since 1970. By default, now.
     pub as_of: Option<i64>,
+    /// If there are any, a list of concepts is limited to these courses.
+    pub courses: &'a [&'a str],
 }
 
-impl Default for Request {
+impl Default for Request<'_> {
     fn default() -> Self {
-        Self { task: Task::Course, top: 10, as_of: None }
+        Self { task: Task::Course, top: 10, as_of: None, courses: &[] }
     }
 }
 
@@ -77,8 +79,8 @@ pub struct Entry {
 pub(crate) struct Recommender {
     pub file: ModelFile,
     pub version: Option<i64>,
-    cpu: Arc<Hhaocr>,
-    cuda: Mutex<Option<Arc<Hhaocr>>>,
+    cpu: Arc<Model>,
+    cuda: Mutex<Option<Arc<Model>>>,
     /// With the change that it reflects.
     catalogue: Mutex<Option<(i64, Arc<Catalogue>)>>,
 }
@@ -89,7 +91,7 @@ impl Recommender {
         Ok(Self { file, version, cpu, cuda: Mutex::default(), catalogue: Mutex::default() })
     }
 
-    fn model(&self, device: &Device) -> Result<Arc<Hhaocr>> {
+    fn model(&self, device: &Device) -> Result<Arc<Model>> {
         if device.is_cpu() {
             return Ok(self.cpu.clone());
         }
@@ -103,7 +105,7 @@ impl Recommender {
         Ok(match &mut *self.catalogue.lock() {
             Some((change, catalogue)) if *change == cache.catalogue_change => catalogue.clone(),
             stale => {
-                let catalogue = Arc::new(Catalogue::new(&self.file.items, cache.courses()?));
+                let catalogue = Arc::new(Catalogue::read(cache, self.file.task, &self.file.items)?);
                 stale.insert((cache.catalogue_change, catalogue)).1.clone()
             }
         })
@@ -124,32 +126,29 @@ impl Recommender {
         let total = learners.len();
         let device = compute.device(total >= FEWEST_FOR_GPU)?;
         let (model, catalogue) = (self.model(&device)?, self.catalogue(cache)?);
-        let as_of = request.as_of.unwrap_or_else(|| jiff::Timestamp::now().as_millisecond());
-        let closed = catalogue.closed(as_of);
+        let scope = scope(cache, request)?;
+        let ranker = Ranker {
+            model: &model,
+            numbers: &catalogue.numbers,
+            closed: &catalogue.closed(&scope),
+            top: request.top,
+            threads: (total >= FEWEST_FOR_THREADS).then_some(compute),
+        };
+        let opted_out = |row: &LearnerRow| row.usage == Usage::None;
         let mut lists = Vec::with_capacity(total);
         for chunk in learners.chunks(CHUNK) {
             if total > CHUNK {
                 report(Stage::Recommending.at(lists.len(), total))?;
             }
-            let history = |(_, row): &(String, Option<LearnerRow>)| match row {
-                Some(LearnerRow { key, usage, .. }) if *usage != Usage::None => Ok(History::new(
-                    &cache.enrolments(*key)?,
-                    &cache.dismissed_courses(*key)?,
-                    &catalogue.numbers,
-                )),
-                _ => Ok(History::default()),
-            };
-            let histories = chunk.iter().map(history).collect::<Result<Vec<_>>>()?;
-            let rank = || model.top_n(&histories, &closed, request.top);
-            let threaded = device.is_cpu() && chunk.len() >= FEWEST_FOR_THREADS;
-            for ((learner, row), mut ranked) in
-                chunk.iter().zip(if threaded { compute.run(rank)? } else { rank()? })
+            let rows: Vec<_> =
+                chunk.iter().map(|(_, row)| row.as_ref().filter(|row| !opted_out(row))).collect();
+            for ((learner, row), (mut ranked, own)) in chunk.iter().zip(ranker.rank(cache, &rows)?)
             {
-                if row.as_ref().is_some_and(|row| row.usage == Usage::None) {
+                if row.as_ref().is_some_and(opted_out) {
                     ranked.clear();
                 }
                 let entry = |(item, score)| {
-                    Some(Entry { item: catalogue.open_run(item, as_of)?.clone(), score })
+                    Some(Entry { item: catalogue.offer(item, &scope, &own)?.clone(), score })
                 };
                 lists.push(List {
                     learner: learner.clone(),
@@ -159,6 +158,19 @@ impl Recommender {
         }
         Ok(Lists { device: DeviceKind::of(&device), model_version: self.version, lists })
     }
+}
+
+fn scope(cache: &Snapshot, request: &Request) -> Result<Scope> {
+    if request.task == Task::Course && !request.courses.is_empty() {
+        return Err(
+            Status::InvalidArgument.error("only the task `concept` can be limited to courses")
+        );
+    }
+    let unknown =
+        |id| Status::InvalidArgument.error(format!("there is no course `{}`", excerpt(id)));
+    let courses = request.courses.iter().map(|id| cache.course(id)?.ok_or_else(|| unknown(id)));
+    let as_of = request.as_of.unwrap_or_else(|| jiff::Timestamp::now().as_millisecond());
+    Ok(Scope { as_of, courses: courses.collect::<Result<_>>()? })
 }
 
 /// Each learner's id, with their row if the cache has one.

@@ -5,7 +5,9 @@
 mod batch;
 mod catalogue;
 mod events;
+mod histories;
 mod ids;
+mod items;
 mod models;
 mod schema;
 mod snapshot;
@@ -20,9 +22,11 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
 pub use batch::{Batch, Cursor, Written};
+pub use histories::{Assessment, Enrolment, LearnerRow, Sitting};
+pub use items::{ItemRow, Key};
 pub use models::ModelRow;
 pub use schema::CACHE_VERSION;
-pub use snapshot::{Counts, CourseKey, CourseRow, Enrolment, LearnerRow, Snapshot};
+pub use snapshot::{Counts, Snapshot};
 
 use crate::error::Result;
 

@@ -2,9 +2,12 @@
 
 use candle_core::Result;
 
-use super::Settings;
 use crate::models::Named;
 use crate::ops::{AdamW, Gradients, Matrix, blend};
+
+/// On the CPU a batch is cut into shards that threads take through the whole network. Their number
+/// does not depend on the machine, so neither does the model.
+pub(super) const SHARDS: usize = 4;
 
 pub(super) struct Optimizer {
     parameters: Vec<AdamW>,
@@ -15,10 +18,11 @@ pub(super) struct Optimizer {
 impl Optimizer {
     pub fn new<'a>(
         parameters: impl Iterator<Item = &'a Matrix>,
-        settings: &Settings,
+        rate: f32,
+        l2: f32,
     ) -> Result<Self> {
         let parameters = parameters.map(AdamW::new).collect::<Result<_>>()?;
-        Ok(Self { parameters, rate: settings.learning_rate, l2: settings.l2 })
+        Ok(Self { parameters, rate, l2 })
     }
 
     /// Every parameter must have a gradient: one without would stay at its start unnoticed.

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use lmsrec::models::Random;
 use lmsrec::{
-    Batch, DeviceChoice, DeviceKind, Engine, EngineOptions, Kind, Learners, Loss, Record, Request,
-    Settings, TrainOptions,
+    Batch, DeviceChoice, DeviceKind, Engine, EngineOptions, Kind, Learners, Record, Request, Task,
+    TrainOptions,
 };
 use rand::{RngExt, SeedableRng};
+use serde_json::json;
 
 use crate::formula::devices;
 
@@ -42,21 +43,33 @@ fn every_device_learns_a_chain_and_serves_every_model_alike() {
             ..Record::new(Kind::Topics)
         });
     }
+    // The same runs, as activity on concepts.
+    let activity = records.iter().filter(|record| record.kind == Kind::Enrolments);
+    let activity = activity.map(|&run| Record {
+        kind: Kind::Activity,
+        concept: run.course,
+        course: None,
+        ..run
+    });
+    records.extend(activity.collect::<Vec<_>>());
     open(home.path(), DeviceChoice::Cpu).record(Batch { records: &records, cursor: None }).unwrap();
 
     let choices = [(DeviceChoice::Cpu, DeviceKind::Cpu), (DeviceChoice::Cuda, DeviceKind::Cuda)];
     let choices = &choices[..devices().len()];
-    for (&(trainer, kind), loss) in
-        choices.iter().flat_map(|choice| [(choice, Loss::Softmax), (choice, Loss::Bpr)])
+    let runs = [
+        (Task::Course, json!({"loss": "softmax", "max_epochs": 8, "negatives": 32})),
+        (Task::Course, json!({"loss": "bpr", "max_epochs": 8})),
+        (Task::Concept, json!({"loss": "softmax", "max_epochs": 12, "candidates": 12})),
+        (Task::Concept, json!({"loss": "bce", "max_epochs": 12, "candidates": 12})),
+    ];
+    for (&(trainer, kind), (task, settings)) in
+        choices.iter().flat_map(|choice| runs.clone().map(|run| (choice, run)))
     {
-        let settings = Settings { loss, max_epochs: 8, negatives: 32, ..Settings::default() };
-        let model = open(home.path(), trainer)
-            .train(&TrainOptions { settings, ..TrainOptions::default() })
-            .unwrap();
-        assert_eq!(model.training.device, kind);
+        let options = TrainOptions { task, settings: Some(settings), ..TrainOptions::default() };
+        assert_eq!(open(home.path(), trainer).train(&options).unwrap().training.device, kind);
         let lists_on = |(device, kind)| {
-            let made =
-                open(home.path(), device).recommend(Learners::All, &Request::default()).unwrap();
+            let request = Request { task, ..Request::default() };
+            let made = open(home.path(), device).recommend(Learners::All, &request).unwrap();
             assert_eq!(made.device, kind);
             made.lists
         };
@@ -66,7 +79,7 @@ fn every_device_learns_a_chain_and_serves_every_model_alike() {
             .zip(&next_courses)
             .filter(|(list, next)| list.entries[0].item.id == **next)
             .count();
-        assert!(right > 480, "{loss:?} on {kind}: the next course leads {right} of 600 lists");
+        assert!(right > 480, "{options:?} on {kind}: the next item leads {right} of 600 lists");
         for &choice in choices {
             let shared = |(a, b): (&lmsrec::List, &lmsrec::List)| {
                 a.entries.iter().filter(|a| b.entries.iter().any(|b| a.item == b.item)).count()

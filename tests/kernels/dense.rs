@@ -43,6 +43,7 @@ fn functions() {
                 ops::map(&ops::blend(factor, &x[0], 0.0, &x[0])?, function)
             }
         };
+        check(&[shape], stretched(Function::Relu, 1.0), |x| x[0].relu());
         check(&[shape], stretched(Function::Tanh, 4.0), |x| (&x[0] * 4.0)?.tanh());
         check(&[shape], stretched(Function::BoundedExp, 2.0), |x| (&x[0] * 2.0)?.exp());
         check(&[shape], stretched(Function::BoundedExp, 12.0), |x| {
@@ -73,6 +74,17 @@ fn scale_rows_and_row_dot() {
             &[shape, shape],
             |x, _| ops::row_dot(&x[0], &x[1]),
             |x| (&x[0] * &x[1])?.sum_keepdim(1),
+        );
+    }
+}
+
+#[test]
+fn add_to_rows() {
+    for shape in SHAPES {
+        check(
+            &[shape, (1, shape.1)],
+            |x, _| ops::add_to_rows(&x[0], &x[1]),
+            |x| x[0].broadcast_add(&x[1]),
         );
     }
 }

@@ -5,5 +5,8 @@ mod agreement;
 mod dense;
 mod equations;
 mod formula;
+mod groups;
 mod sequences;
+mod signals;
 mod top_n;
+mod tucker;

@@ -149,6 +149,30 @@ static void lists(lmsrec_engine *engine) {
   lmsrec_lists_free(one);
 }
 
+static void concepts(lmsrec_engine *engine) {
+  lmsrec_record all[] = {
+      {.kind = LMSREC_KIND_CONCEPTS, .concept_id = "k1", .course = "c0"},
+      {.kind = LMSREC_KIND_CONCEPTS, .concept_id = "k2", .course = "c1"},
+      {.kind = LMSREC_KIND_RESOURCES, .resource = "quiz", .concept_id = "k2"},
+      {.kind = LMSREC_KIND_RESOURCES, .resource = "video", .concept_id = "k2"},
+      {.kind = LMSREC_KIND_ACTIVITY, .learner = "a", .resource = "video"},
+  };
+  OK(record(engine, all, 5, sizeof all[0]));
+  OK(lmsrec_engine_train(engine, "{\"task\": \"concept\"}", NULL, &error));
+  const char *courses[] = {"c1", NULL};
+  lmsrec_request request = {sizeof request, .task = LMSREC_TASK_CONCEPT, .courses = courses, .course_count = 2};
+  lmsrec_lists *lists;
+  lmsrec_list list = {.size = sizeof list};
+  FAILS(lmsrec_engine_recommend(engine, "b", &request, &lists, &error), INVALID_ARGUMENT, "`courses` is NULL");
+  request.course_count = 1;
+  OK(lmsrec_engine_recommend(engine, "b", &request, &lists, &error));
+  OK(lmsrec_lists_get(lists, 0, &list, &error));
+  assert(list.item_count == 1 && strcmp(list.items->id, "k2") == 0 && strcmp(list.items->course, "c1") == 0);
+  assert(list.items->resource_count == 2 && strcmp(list.items->resources[1], "video") == 0);
+  lmsrec_lists_free(lists);
+  lmsrec_engine_close(engine);
+}
+
 int main(void) {
   lmsrec_text *info;
   assert(lmsrec_abi_version() == (LMSREC_ABI_MAJOR << 16 | LMSREC_ABI_MINOR));
@@ -163,5 +187,6 @@ int main(void) {
   training(engine);
   assert(threads() <= 1 + 3);
   lists(open_home());
+  concepts(open_home());
   return EXIT_SUCCESS;
 }

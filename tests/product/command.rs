@@ -12,6 +12,7 @@ fn the_demo_says_that_it_is_synthetic_and_prints_lists() {
         output.contains("Programming Basics, Data Structures, Algorithms. Next:\n  1. Databases"),
         "{output}"
     );
+    assert!(output.contains("has studied, in Data Structures,") && output.contains("(Video: "));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod c_interface;
 mod cache;
 mod command;
+mod concepts;
 mod import;
 mod lists;
 mod model_files;

@@ -6,8 +6,9 @@ use std::process::{Command, Output};
 
 use lmsrec::{
     Batch, DeviceChoice, Engine, EngineOptions, ImportOptions, ImportSummary, Learners, ModelInfo,
-    Record, Request, Result, Settings, TrainOptions, Written,
+    Record, Request, Result, TrainOptions, Written,
 };
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub struct Site {
@@ -17,9 +18,16 @@ pub struct Site {
 
 /// Settings that train in a moment.
 pub fn quick() -> TrainOptions {
-    let settings =
-        Settings { width: 32, learning_rate: 0.01, max_epochs: 4, ..Settings::default() };
-    TrainOptions { settings, ..TrainOptions::default() }
+    quick_with(json!({}))
+}
+
+pub fn quick_with(mut settings: Value) -> TrainOptions {
+    for (name, value) in
+        [("width", json!(32)), ("learning_rate", json!(0.01)), ("max_epochs", json!(4))]
+    {
+        settings.as_object_mut().unwrap().entry(name).or_insert(value);
+    }
+    TrainOptions { settings: Some(settings), ..TrainOptions::default() }
 }
 
 /// 400 learners, each with three of the six courses of one of eight subjects, in order.

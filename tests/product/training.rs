@@ -4,13 +4,10 @@ use std::fmt::Write;
 use std::sync::{Arc, mpsc};
 
 use lmsrec::models::ModelFile;
-use lmsrec::{Learners, Request, Settings, Stage, Status, TrainOptions};
+use lmsrec::{Learners, Request, Stage, Status, TrainOptions};
+use serde_json::json;
 
-use crate::site::{Site, campus, quick};
-
-fn with(settings: Settings) -> TrainOptions {
-    TrainOptions { settings, ..quick() }
-}
+use crate::site::{Site, campus, quick, quick_with};
 
 #[test]
 fn one_seed_gives_one_file_on_any_number_of_threads() {
@@ -21,7 +18,7 @@ fn one_seed_gives_one_file_on_any_number_of_threads() {
         text
     });
     site.import(long).unwrap();
-    let options = with(Settings { max_epochs: 1, negatives: 100, ..quick().settings });
+    let options = quick_with(json!({"max_epochs": 1, "negatives": 100}));
     let file = |threads, seed| {
         let model = site.other(threads).train(&TrainOptions { seed, ..options.clone() }).unwrap();
         std::fs::read(model.path).unwrap()
@@ -35,7 +32,7 @@ fn one_seed_gives_one_file_on_any_number_of_threads() {
 fn training_moves_every_stored_matrix() {
     let site = Site::with_campus();
     let matrices = |learning_rate| {
-        let options = with(Settings { learning_rate, l2: 0.0, max_epochs: 1, ..quick().settings });
+        let options = quick_with(json!({"learning_rate": learning_rate, "l2": 0, "max_epochs": 1}));
         let file = ModelFile::read(site.engine.train(&options).unwrap().path.as_ref()).unwrap();
         file.matrices.into_iter().collect::<std::collections::BTreeMap<_, _>>()
     };
@@ -60,7 +57,7 @@ fn hypergraphs_place_courses_that_nobody_has_taken() {
         let new: Vec<String> = (0..8).map(|subject| format!("new{subject},t{subject}\n")).collect();
         site.import(teachers.replace("course,teacher\n", links) + &new.concat()).unwrap();
         let right = |hypergraphs| {
-            site.engine.train(&with(Settings { hypergraphs, ..quick().settings })).unwrap();
+            site.engine.train(&quick_with(json!({"hypergraphs": hypergraphs}))).unwrap();
             let best_new = |learner| {
                 site.list(&format!("l{learner}"), 60).into_iter().find(|id| id.starts_with("new"))
             };
@@ -125,11 +122,7 @@ fn assigned_enrolments_are_no_target_unless_there_are_no_others() {
 #[test]
 fn early_stopping_ends_a_run() {
     let site = Site::with_campus();
-    let run = site
-        .engine
-        .train(&with(Settings { max_epochs: 100, ..quick().settings }))
-        .unwrap()
-        .training;
+    let run = site.engine.train(&quick_with(json!({"max_epochs": 100}))).unwrap().training.curve;
     assert!(run.epochs < 20 && run.validation_ndcg[run.best_epoch as usize - 1] > 0.9, "{run:?}");
 }
 

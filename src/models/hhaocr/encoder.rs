@@ -7,10 +7,11 @@ use super::hypergraph::activate;
 use super::{Config, Tables};
 use crate::dataset::Step;
 use crate::models::Weights;
+use crate::models::layers::Norm;
 use crate::ops::Function::Sqrt;
 use crate::ops::{
-    Dropout, Indices, LstmWeights, Matrix, Packed, add, causal_attention, gather, layer_norm, lstm,
-    map, matmul, prefix_sum, scale_rows,
+    Dropout, Indices, LstmWeights, Matrix, Packed, add, causal_attention, gather, lstm, map,
+    matmul, prefix_sum, scale_rows,
 };
 
 /// A batch of histories, and the steps after which a vector is wanted.
@@ -66,22 +67,6 @@ impl Histories {
     /// For each wanted row, the sum of `x` over the history so far.
     fn totals(&self, x: &Matrix) -> Result<Matrix> {
         self.select(&prefix_sum(x, &self.packed)?)
-    }
-}
-
-struct Norm {
-    gain: Matrix,
-    shift: Matrix,
-}
-
-impl Norm {
-    fn new(name: &str, width: usize, weights: &mut Weights) -> Result<Self> {
-        let gain = weights.filled(&format!("{name}.gain"), (1, width), 1.0)?;
-        Ok(Self { gain, shift: weights.filled(&format!("{name}.shift"), (1, width), 0.0)? })
-    }
-
-    fn forward(&self, x: &Matrix) -> Result<Matrix> {
-        layer_norm(x, &self.gain, &self.shift)
     }
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::hypergraph::{Hypergraph, Neighbours};
 use super::window;
-use crate::dataset::{Dataset, Step};
+use crate::dataset::{CourseData, Step};
 use crate::models::Random;
 use crate::ops::{Jagged, Matrix, Sparse, map_parts};
 
@@ -54,7 +54,7 @@ pub struct Relations {
 
 impl Relations {
     /// Leaves out the hypergraphs for which the data has nothing.
-    pub fn new(data: &Dataset, device: &Device) -> Result<Self> {
+    pub fn new(data: &CourseData, device: &Device) -> Result<Self> {
         use Relation::*;
         let items = data.items.len();
         let itself = (0..items as u32).map(|item| [item]).collect();

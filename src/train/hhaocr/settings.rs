@@ -1,30 +1,10 @@
-//! What a host can say about a training run.
+//! The settings of `hhaocr`, which docs/hhaocr.md describes.
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Result, Status};
-use crate::models::Task;
+use crate::error::Result;
 use crate::ops::MAX_LSTM_WIDTH;
-
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct TrainOptions {
-    pub task: Task,
-    pub model: ModelChoice,
-    pub seed: u64,
-    pub settings: Settings,
-}
-
-/// The model to train.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum ModelChoice {
-    /// The most accurate model for the task; for courses that is hhaocr
-    #[default]
-    Auto,
-    /// Hypergraph convolutions, attention and an LSTM
-    Hhaocr,
-}
+use crate::train::options::check_ranges;
 
 /// What training minimises.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,7 +52,7 @@ impl Default for Settings {
 
 impl Settings {
     pub(crate) fn check(&self) -> Result<()> {
-        let limits = [
+        check_ranges(&[
             ("width", self.width as f64, 4.0, MAX_LSTM_WIDTH as f64),
             ("learning_rate", self.learning_rate.into(), 0.0, 0.125),
             ("l2", self.l2.into(), 0.0, 1.0),
@@ -80,11 +60,6 @@ impl Settings {
             ("batch", self.batch as f64, 1.0, 4096.0),
             ("negatives", self.negatives as f64, 16.0, 8192.0),
             ("max_epochs", self.max_epochs.into(), 1.0, 10_000.0),
-        ];
-        match limits.iter().find(|(_, value, least, most)| !(least..=most).contains(&value)) {
-            Some((name, _, least, most)) => Err(Status::InvalidArgument
-                .error(format!("the setting `{name}` must be from {least} to {most}"))),
-            None => Ok(()),
-        }
+        ])
     }
 }

@@ -8,15 +8,12 @@ use rand::{RngExt, SeedableRng};
 
 use super::Settings;
 use super::examples::{Examples, Sampler, inputs};
-use super::optimizer::{Average, Optimizer};
-use crate::dataset::{Dataset, Step};
+use crate::dataset::{CourseData, Step};
 use crate::models::hhaocr::{Config, Convolutions, Encoder, Pool, Relations, Tables, window};
 use crate::models::{Named, Random, Weights};
-use crate::ops::{Dropout, Gradients, Matrix, add, backward, map_parts};
+use crate::ops::{Dropout, Gradients, Matrix, add, backward};
+use crate::train::optimizer::{Average, Optimizer, SHARDS};
 
-/// On the CPU a batch is cut into shards that threads take through the whole network. Their number
-/// does not depend on the machine, so neither does the model.
-const SHARDS: usize = 4;
 /// A shard with fewer steps would spend its time on the weights.
 const SHARD_STEPS: usize = 128;
 /// The convolutions take one step for each round, so they take longer ones.
@@ -79,7 +76,7 @@ pub(super) struct Trainer<'a> {
 
 impl<'a> Trainer<'a> {
     pub fn new(
-        data: &Dataset,
+        data: &CourseData,
         settings: &'a Settings,
         random: &mut Random,
         device: &Device,
@@ -97,11 +94,10 @@ impl<'a> Trainer<'a> {
         let Network { embedding, bias, encoder_matrices, convolution_matrices, .. } = &network;
         let fast = encoder_matrices.iter().map(|named| &named.1).chain([embedding, bias]);
         let slow = convolution_matrices.iter().map(|named| &named.1).chain([embedding]);
-        let slow_settings =
-            Settings { learning_rate: SLOW_RATE * settings.learning_rate, ..settings.clone() };
+        let Settings { learning_rate, l2, .. } = *settings;
         Ok(Self {
-            fast: Optimizer::new(fast, settings)?,
-            slow: Optimizer::new(slow, &slow_settings)?,
+            fast: Optimizer::new(fast, learning_rate, l2)?,
+            slow: Optimizer::new(slow, SLOW_RATE * learning_rate, l2)?,
             average: Average::new(all),
             sampler: Sampler::new(&counts, settings.negatives),
             device: device.clone(),
@@ -157,17 +153,14 @@ impl<'a> Trainer<'a> {
         let shards = shards(&batch, if self.device.is_cuda() { 1 } else { SHARDS });
         let seeded: Vec<_> =
             shards.into_iter().map(|shard| (shard, random.random::<u64>())).collect();
-        let mut gradients = Gradients::default();
-        for shard in map_parts(&seeded, |&(shard, seed)| {
+        let mut gradients = Gradients::of_parts(&seeded, |&(shard, seed)| {
             let random = &mut Random::seed_from_u64(seed);
             let examples =
                 Examples::new(shard, self.settings.loss, &self.sampler, random, &self.device)?;
             let dropout = &mut Dropout { rate: self.settings.dropout, seed: random.random() };
             let learners = encoder.forward(&tables, &examples.histories, dropout)?;
             backward(&[(&examples.losses(&learners, &tables)?, &examples.weights)])
-        })? {
-            gradients.merge(shard);
-        }
+        })?;
         if let (Some(Round { sums, .. }), Some(pool)) = (round, &tables.pool) {
             for (place, (sum, table)) in
                 sums.iter_mut().zip([&tables.vectors, &pool.values, &pool.weights]).enumerate()

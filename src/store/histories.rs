@@ -1,0 +1,171 @@
+//! Reading learners and their events.
+
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
+use rusqlite::{OptionalExtension, Row, params};
+
+use super::snapshot::visible;
+use super::{Key, Snapshot};
+use crate::error::Result;
+use crate::record::{Action, Level, Origin, Outcome, Response, Usage};
+
+macro_rules! stored_as_numbers {
+    ($($choice:ty),*) => {$(
+        impl FromSql for $choice {
+            fn column_result(value: ValueRef) -> FromSqlResult<Self> {
+                let number = u32::column_result(value)?;
+                Self::from_repr(number).ok_or(FromSqlError::OutOfRange(number.into()))
+            }
+        }
+    )*};
+}
+stored_as_numbers!(Action, Level, Origin, Outcome, Usage);
+
+pub struct LearnerRow {
+    key: i64,
+    pub id: String,
+    pub usage: Usage,
+}
+
+pub struct Enrolment {
+    pub course: Key,
+    pub action: Action,
+    pub origin: Origin,
+    pub time: Option<i64>,
+}
+
+/// One row of activity.
+pub struct Sitting {
+    pub concept: Option<Key>,
+    pub resource: Option<Key>,
+    pub course: Option<Key>,
+    pub outcome: Outcome,
+    pub seconds: Option<f32>,
+    /// Pauses and seeks.
+    pub interruptions: f32,
+    pub score: Option<f32>,
+    pub teacher_seconds: Option<f32>,
+    pub time: Option<i64>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Assessment {
+    pub score: f32,
+    pub level: Option<Level>,
+    pub time: Option<i64>,
+}
+
+macro_rules! learners {
+    ($rest:literal) => {
+        concat!("SELECT key, id, use FROM learner_ids LEFT JOIN learners ON learner = key WHERE born != ?1 ", $rest)
+    };
+}
+
+/// Selects a learner's events: their time, their place among equal times, and then `$columns`.
+macro_rules! events {
+    ($table:literal, $among_ties:literal, $columns:literal) => {
+        concat!(
+            "SELECT time, iif(time IS NULL, arrival, ",
+            $among_ties,
+            "), ",
+            $columns,
+            " FROM ",
+            $table,
+            " WHERE learner = ?2 AND ",
+            visible!(),
+            " ORDER BY identity"
+        )
+    };
+}
+
+fn learner_row(row: &Row) -> rusqlite::Result<LearnerRow> {
+    let (key, id, usage): (_, _, Option<_>) = row.try_into()?;
+    Ok(LearnerRow { key, id, usage: usage.unwrap_or(Usage::Normal) })
+}
+
+impl Snapshot<'_> {
+    /// Every learner, in the order of their ids, so that the order of arrival changes no result.
+    pub fn learners(&self) -> Result<Vec<LearnerRow>> {
+        self.all(learners!("ORDER BY id"), [self.pending], learner_row)
+    }
+
+    pub fn learner(&self, id: &str) -> Result<Option<LearnerRow>> {
+        let mut select = self.prepare(learners!("AND id = ?2"))?;
+        Ok(select.query_one(params![self.pending, id], learner_row).optional()?)
+    }
+
+    /// Events oldest first. Untimed ones lead, in their order of arrival. What is still tied goes by
+    /// identity, a hash, and so by neither file order nor id.
+    fn events<T>(
+        &self,
+        sql: &str,
+        learner: &LearnerRow,
+        read: impl Fn(&Row, Option<i64>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut rows: Vec<((Option<i64>, i64), T)> =
+            self.all(sql, [self.pending, learner.key], |row| {
+                let time = row.get(0)?;
+                Ok(((time, row.get(1)?), read(row, time)?))
+            })?;
+        rows.sort_by_key(|row| row.0);
+        Ok(rows.into_iter().map(|row| row.1).collect())
+    }
+
+    /// At one time, an enrolment comes before its end.
+    pub fn enrolments(&self, learner: &LearnerRow) -> Result<Vec<Enrolment>> {
+        self.events(
+            events!("enrolments", "action", "course, action, origin"),
+            learner,
+            |row, time| {
+                Ok(Enrolment {
+                    course: row.get(2)?,
+                    action: row.get(3)?,
+                    origin: row.get(4)?,
+                    time,
+                })
+            },
+        )
+    }
+
+    pub fn activity(&self, learner: &LearnerRow) -> Result<Vec<Sitting>> {
+        let sql = events!(
+            "activity",
+            "0",
+            "concept, resource, course, outcome, min(seconds, 1e9), coalesce(pauses, 0) + coalesce(seeks, 0),
+             score, min(teacher_seconds, 1e9)"
+        );
+        self.events(sql, learner, |row, time| {
+            Ok(Sitting {
+                concept: row.get(2)?,
+                resource: row.get(3)?,
+                course: row.get(4)?,
+                outcome: row.get(5)?,
+                seconds: row.get(6)?,
+                interruptions: row.get(7)?,
+                score: row.get(8)?,
+                teacher_seconds: row.get(9)?,
+                time,
+            })
+        })
+    }
+
+    pub fn assessments(&self, learner: &LearnerRow) -> Result<Vec<Assessment>> {
+        self.events(events!("assessments", "0", "score, level"), learner, |row, time| {
+            Ok(Assessment { score: row.get(2)?, level: row.get(3)?, time })
+        })
+    }
+
+    /// The courses, and the concepts, that a learner has dismissed.
+    pub fn dismissed(&self, learner: &LearnerRow) -> Result<(Vec<Key>, Vec<Key>)> {
+        let sql = concat!(
+            "SELECT course, concept FROM feedback WHERE learner = ?2 AND response = ?3 AND ",
+            visible!()
+        );
+        let parameters = [self.pending, learner.key, Response::Dismissed as i64];
+        let rows: Vec<(Option<Key>, Option<Key>)> =
+            self.all(sql, parameters, |row| row.try_into())?;
+        Ok((
+            rows.iter().filter_map(|row| row.0).collect(),
+            rows.iter().filter_map(|row| row.1).collect(),
+        ))
+    }
+}

@@ -44,7 +44,7 @@ def decomposition(device: str, name: str) -> None:
     print(
         f"{name}, {ours['shape']} to {ours['ranks']}: {ours['seconds']:.2f} s, "
         f"Tensorly {theirs['seconds']:.1f} s: {theirs['seconds'] / ours['seconds']:.1f} times faster; "
-        f"error {ours['error']:.5f} and {theirs['error']:.5f}; "
+        f"error {ours['error']:.6f} and {theirs['error']:.6f}; "
         f"peak memory {our_run.peak_gb:.3f} and {their_run.peak_gb:.3f} GB"
     )
 

@@ -17,9 +17,6 @@ use super::{Groups, Matrix, require};
 pub const HEADS: usize = 8;
 /// One number for each head.
 type Heads = [f32; HEADS];
-/// Independent sums that hide the latency of an addition.
-const BLOCK: usize = 5;
-
 /// `softmax(q k' / sqrt(d / 8)) v` for each head, where a row sees its whole group. Each row of
 /// `qkv` `[n, 3d]` holds a query, a key and a value; the result is `[n, d]`.
 pub fn multi_head_attention(qkv: &Matrix, groups: &Groups) -> Result<Matrix> {
@@ -129,27 +126,35 @@ impl Sizes {
     fn attend(self, group: Range<usize>, qkv: &[Heads], y: &mut [Heads], weights: &mut [Heads]) {
         let (Self { depth, longest }, count) = (self, group.len());
         let [queries, keys, values] = self.parts(qkv, &group);
-        let scale = (depth as f32).sqrt().recip();
-        for (i, row) in group.enumerate() {
-            let weights = &mut weights[row * longest..][..count];
-            queries.row(i).times(keys.transposed(), depth, weights);
-            let (mut top, mut total) = ([f32::MIN; HEADS], [0.0; HEADS]);
+        let (weights, scale) =
+            (&mut weights[group.start * longest..], (depth as f32).sqrt().recip());
+        queries.times(keys.transposed(), [count, depth, count], weights, longest);
+        for weights in weights.chunks_mut(longest).take(count) {
+            let (weights, mut top, mut total) =
+                (&mut weights[..count], [f32::MIN; HEADS], [0.0; HEADS]);
             for scores in weights.iter() {
                 top = each(|h| if scores[h] > top[h] { scores[h] } else { top[h] });
             }
             for weight in weights.iter_mut() {
-                *weight = each(
-                    #[inline(always)]
-                    |h| exp((weight[h] - top[h]) * scale),
-                );
+                *weight = each(|h| (weight[h] - top[h]) * scale);
+            }
+            for weight in weights.as_flattened_mut() {
+                *weight = exp(*weight);
+            }
+            for weight in weights.iter() {
                 total = each(|h| total[h] + weight[h]);
             }
             let share = each(|h| total[h].recip());
-            for weight in weights.iter_mut() {
+            for weight in weights {
                 *weight = each(|h| weight[h] * share[h]);
             }
-            Table::new(weights, 0).times(values, count, &mut y[row * depth..][..depth]);
         }
+        Table::new(weights, longest).times(
+            values,
+            [count, count, depth],
+            &mut y[group.start * depth..],
+            depth,
+        );
     }
 
     #[inline(always)]
@@ -162,12 +167,12 @@ impl Sizes {
     ) {
         let (Self { depth, longest }, [qkv, weights, dy], count) = (self, saved, group.len());
         let [queries, keys, values] = self.parts(qkv, &group);
-        let (weights, dy) =
-            (&weights[group.start * longest..], Table::new(&dy[group.start * depth..], depth));
-        let scale = (depth as f32).sqrt().recip();
-        for (i, dscores) in dscores.chunks_mut(count).take(count).enumerate() {
-            let (weights, mut mean) = (&weights[i * longest..][..count], [0.0; HEADS]);
-            dy.row(i).times(values.transposed(), depth, dscores);
+        let (weights, scale) = (&weights[group.start * longest..], (depth as f32).sqrt().recip());
+        let dy = Table::new(&dy[group.start * depth..], depth);
+        dy.times(values.transposed(), [count, depth, count], dscores, count);
+        for (dscores, weights) in dscores.chunks_mut(count).zip(weights.chunks(longest)).take(count)
+        {
+            let mut mean = [0.0; HEADS];
             for (dweight, weight) in dscores.iter().zip(weights) {
                 mean = each(|h| dweight[h].mul_add(weight[h], mean[h]));
             }
@@ -176,11 +181,15 @@ impl Sizes {
             }
         }
         let (dscores, weights) = (Table::new(dscores, count), Table::new(weights, longest));
-        for (i, row) in group.enumerate() {
-            let dqkv = &mut dqkv[3 * row * depth..][..3 * depth];
-            dscores.row(i).times(keys, count, &mut dqkv[..depth]);
-            dscores.transposed().row(i).times(queries, count, &mut dqkv[depth..2 * depth]);
-            weights.transposed().row(i).times(dy, count, &mut dqkv[2 * depth..]);
+        let products =
+            [(dscores, keys), (dscores.transposed(), queries), (weights.transposed(), dy)];
+        for (part, (left, right)) in products.into_iter().enumerate() {
+            left.times(
+                right,
+                [count, count, depth],
+                &mut dqkv[(3 * group.start + part) * depth..],
+                3 * depth,
+            );
         }
     }
 }
@@ -213,43 +222,57 @@ impl<'a> Table<'a> {
         Self { row_step: self.column_step, column_step: self.row_step, ..self }
     }
 
+    /// Writes `self * right` in rows `step` apart. The sizes are the rows, the depth and the columns.
     #[inline(always)]
-    fn row(self, row: usize) -> Self {
-        Self { cells: &self.cells[row * self.row_step..], ..self }
+    fn times(
+        self,
+        right: Table,
+        [rows, depth, columns]: [usize; 3],
+        result: &mut [Heads],
+        step: usize,
+    ) {
+        // Tiles of 2 by 5 keep ten sums in registers. The last ones overlap instead of shrinking.
+        if rows >= 2 && columns >= 5 {
+            self.in_tiles::<2, 5>(right, [rows, depth, columns], result, step);
+        } else {
+            self.in_tiles::<1, 1>(right, [rows, depth, columns], result, step);
+        }
     }
 
-    /// `result` = the first row of this, `count` long, times `right`.
     #[inline(always)]
-    fn times(self, right: Table, count: usize, result: &mut [Heads]) {
-        let (blocks, rest) = result.as_chunks_mut::<BLOCK>();
-        for (b, block) in blocks.iter_mut().enumerate() {
-            *block = self.times_block(right, count, b * BLOCK);
-        }
-        for (column, cell) in (blocks.len() * BLOCK..).zip(rest) {
-            [*cell] = self.times_block(right, count, column);
-        }
-    }
-
-    #[inline(always)]
-    fn times_block<const N: usize>(self, right: Table, count: usize, first: usize) -> [Heads; N] {
-        assert!(count > 0 && (count - 1) * self.column_step < self.cells.len());
-        assert!(
-            (count - 1) * right.row_step + (first + N - 1) * right.column_step < right.cells.len()
-        );
-        let mut sums = [[0.0; HEADS]; N];
-        for k in 0..count {
-            for (n, sum) in sums.iter_mut().enumerate() {
-                let place = k * right.row_step + (first + n) * right.column_step;
-                // SAFETY: the largest indices were checked above.
-                let (a, b) = unsafe {
-                    (
-                        self.cells.get_unchecked(k * self.column_step),
-                        right.cells.get_unchecked(place),
-                    )
-                };
-                *sum = each(|h| a[h].mul_add(b[h], sum[h]));
+    fn in_tiles<const ROWS: usize, const COLUMNS: usize>(
+        self,
+        right: Table,
+        [rows, depth, columns]: [usize; 3],
+        result: &mut [Heads],
+        step: usize,
+    ) {
+        assert!(self.place(rows - 1, depth - 1) < self.cells.len());
+        assert!(right.place(depth - 1, columns - 1) < right.cells.len());
+        for column in (0..columns).step_by(COLUMNS).map(|column| column.min(columns - COLUMNS)) {
+            for row in (0..rows).step_by(ROWS).map(|row| row.min(rows - ROWS)) {
+                let mut sums = [[[0.0; HEADS]; COLUMNS]; ROWS];
+                for k in 0..depth {
+                    for (r, sums) in sums.iter_mut().enumerate() {
+                        for (c, sum) in sums.iter_mut().enumerate() {
+                            let (a, b) = (self.place(row + r, k), right.place(k, column + c));
+                            // SAFETY: the largest places were checked above.
+                            let (a, b) = unsafe {
+                                (self.cells.get_unchecked(a), right.cells.get_unchecked(b))
+                            };
+                            *sum = each(|h| a[h].mul_add(b[h], sum[h]));
+                        }
+                    }
+                }
+                for (r, sums) in sums.iter().enumerate() {
+                    result[(row + r) * step + column..][..COLUMNS].copy_from_slice(sums);
+                }
             }
         }
-        sums
+    }
+
+    #[inline(always)]
+    fn place(self, row: usize, column: usize) -> usize {
+        row * self.row_step + column * self.column_step
     }
 }

@@ -20,8 +20,11 @@ use self::dense::{
 };
 use super::Random;
 use crate::ops::{
-    Indices, Matrix, Sparse, blend, gather, matmul, sparse_product, stack, transposed_product,
+    Indices, Matrix, Sparse, add, blend, gather, matmul, sparse_product, stack, transposed_product,
 };
+
+/// Singular values lie close together at the cut, where plain steps would crawl.
+const MOMENTUM: f32 = 0.7;
 
 /// The number of a place's context. `modes` are those of the signals.
 pub fn context(place: &[u32], modes: &[(Mode, usize)]) -> usize {
@@ -106,6 +109,8 @@ pub struct Tucker {
     pub signals: Vec<Array2<f64>>,
     pub concepts: Matrix,
     pub learners: Matrix,
+    /// The last steps of those two.
+    velocities: [Matrix; 2],
 }
 
 impl Tucker {
@@ -127,12 +132,10 @@ impl Tucker {
             (0..concept_axis).map(|axis| to_host(&factor(axis)?)).collect::<Result<_>>()?;
         let concepts = factor(concept_axis)?;
         let reduced = fibres.without_concepts(&fibres.without_learners(&learners)?, &concepts)?;
-        Ok(Self {
-            core: mode_products(&reduced, transposes(&signals)),
-            signals,
-            concepts,
-            learners,
-        })
+        let core = mode_products(&reduced, transposes(&signals));
+        let velocities =
+            [Matrix::zeros(concepts.shape(), device)?, Matrix::zeros(learners.shape(), device)?];
+        Ok(Self { core, signals, concepts, learners, velocities })
     }
 
     fn grams(&self) -> Result<Vec<Array2<f64>>> {
@@ -172,27 +175,39 @@ impl Tucker {
         to_device(rows_of(self.context_cores().view()).dot(&inverse).view(), self.learners.device())
     }
 
-    /// One step down Eq. 4 for each factor and then the core. Each gradient is scaled by the inverse
-    /// curvature, so a rate of 1 would reach that part's minimum and no rate up to 1 can overshoot.
+    /// One step down Eq. 4 for each factor, and then the best core for them. Each gradient is scaled
+    /// by the inverse curvature, so a rate of 1 would reach that factor's minimum.
     pub fn refine(
         &mut self,
         fibres: &Fibres,
         Refinement { rate, core_l2, factor_l2 }: Refinement,
     ) -> Result<()> {
         let (concept_axis, device) = (self.signals.len(), &self.learners.device().clone());
-        let toward = |old: &Matrix, best: Matrix| blend(1.0 - rate as f32, old, rate as f32, &best);
+        let step = |factor: &mut Matrix, velocity: &mut Matrix, best: Matrix| -> Result<()> {
+            *velocity = blend(MOMENTUM, velocity, rate as f32, &blend(1.0, &best, -1.0, factor)?)?;
+            *factor = add(factor, velocity)?;
+            Ok(())
+        };
         let mut grams = self.grams()?;
 
         let rows = gather(&self.concepts, &fibres.concepts)?;
         let projected = fibres.times_blocks(&rows, &self.projection_with(&grams, factor_l2)?)?;
-        self.learners = toward(&self.learners, sparse_product(&fibres.of_learners, &projected)?)?;
+        step(
+            &mut self.learners,
+            &mut self.velocities[1],
+            sparse_product(&fibres.of_learners, &projected)?,
+        )?;
         grams[concept_axis + 1] = gram(&self.learners)?;
 
         let reduced = fibres.without_learners(&self.learners)?;
         let inverse = self.inverse_curvature(&grams, concept_axis, factor_l2)?;
         let blocks = rows_of(self.context_cores().permuted_axes([0, 2, 1]).view()).dot(&inverse);
         let projected = fibres.times_blocks(&reduced, &to_device(blocks.view(), device)?)?;
-        self.concepts = toward(&self.concepts, sparse_product(&fibres.of_concepts, &projected)?)?;
+        step(
+            &mut self.concepts,
+            &mut self.velocities[0],
+            sparse_product(&fibres.of_concepts, &projected)?,
+        )?;
         grams[concept_axis] = gram(&self.concepts)?;
 
         let reduced = fibres.without_concepts(&reduced, &self.concepts)?;
@@ -215,8 +230,7 @@ impl Tucker {
             outer.iter().flat_map(|outer| values.iter().map(move |value| outer * value)).collect()
         });
         best.iter_mut().zip(curvatures).for_each(|(cell, curvature)| *cell /= curvature + core_l2);
-        self.core = (1.0 - rate) * &self.core
-            + rate * mode_products(&best, vectors.iter().map(ArrayView2::from).enumerate());
+        self.core = mode_products(&best, vectors.iter().map(ArrayView2::from).enumerate());
         Ok(())
     }
 

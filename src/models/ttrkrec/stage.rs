@@ -13,8 +13,13 @@ use crate::ops::{
     Indices, ItemIndex, Jagged, Mask, Matrix, Sparse, gather, matmul, sparse_product,
 };
 
-const NAMES: [&str; 4] =
-    ["tensor.concepts", "tensor.projection", "tensor.readout", "tensor.popularity"];
+const NAMES: [&str; 5] = [
+    "tensor.concepts",
+    "tensor.projection",
+    "tensor.readout",
+    "tensor.popularity",
+    "tensor.alignment",
+];
 /// The columns of evidence that come with each candidate.
 pub const EVIDENCE: usize = 2;
 
@@ -62,6 +67,8 @@ pub struct TensorStage {
     projection: Matrix,
     /// `[learner rank, levels * concept rank]`: the core summed over the contexts of each level.
     readout: Matrix,
+    /// Turns a row of the learner factor into the features that the re-ranker was trained on.
+    alignment: Matrix,
     index: ItemIndex,
 }
 
@@ -73,7 +80,13 @@ fn levels(slicer: &Slicer) -> usize {
 impl TensorStage {
     /// All that serving needs of a decomposition, which leaves out its learners. `shares` has the
     /// share of learners who met each concept.
-    pub fn fold(tucker: &Tucker, slicer: &Slicer, l2: f64, shares: &[f32]) -> Result<Named> {
+    pub fn fold(
+        tucker: &Tucker,
+        slicer: &Slicer,
+        l2: f64,
+        shares: &[f32],
+        alignment: Matrix,
+    ) -> Result<Named> {
         /// Small enough to decide only where the tensor has nothing to say, as for a new learner.
         const POPULARITY: f32 = 1e-4;
         let (cores, device) = (tucker.context_cores(), tucker.concepts.device());
@@ -88,6 +101,7 @@ impl TensorStage {
             tucker.projection(l2)?,
             crate::models::tucker::dense::to_device(readout.view(), device)?,
             Matrix::from_vec(shares.iter().map(|share| POPULARITY * share).collect(), 1, device)?,
+            alignment,
         ];
         Ok(NAMES.map(String::from).into_iter().zip(matrices).collect())
     }
@@ -99,7 +113,7 @@ impl TensorStage {
     ) -> Result<Self> {
         let (items, contexts) =
             (slicer.scales.len(), slicer.kept_modes().iter().map(|mode| mode.1).product::<usize>());
-        let [concepts, projection, readout, popularity] = NAMES;
+        let [concepts, projection, readout, popularity, alignment] = NAMES;
         let concepts = weights.filled(concepts, (items, concept_rank), 0.0)?;
         Ok(Self {
             projection: weights.filled(projection, (contexts * concept_rank, learner_rank), 0.0)?,
@@ -109,6 +123,7 @@ impl TensorStage {
                 0.0,
             )?,
             index: ItemIndex::new(&concepts, &weights.filled(popularity, (items, 1), 0.0)?)?,
+            alignment: weights.filled(alignment, (learner_rank, learner_rank), 0.0)?,
             concepts,
             slicer,
         })
@@ -162,7 +177,7 @@ impl TensorStage {
             learners.iter().map(|query| query.excluded.iter().copied()).collect();
         let lists =
             self.index.top_n(&queries, &Mask::new(excluded, device)?, closed, top)?.lists()?;
-        let (width, features) = (features.columns(), features.to_vec()?);
+        let (width, features) = (features.columns(), matmul(&features, &self.alignment)?.to_vec()?);
         Ok(features
             .chunks(width)
             .zip(lists)

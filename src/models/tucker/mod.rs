@@ -175,6 +175,22 @@ impl Tucker {
         to_device(rows_of(self.context_cores().view()).dot(&inverse).view(), self.learners.device())
     }
 
+    fn best_learners(&self, fibres: &Fibres, grams: &[Array2<f64>], l2: f64) -> Result<Matrix> {
+        let rows = gather(&self.concepts, &fibres.concepts)?;
+        sparse_product(
+            &fibres.of_learners,
+            &fibres.times_blocks(&rows, &self.projection_with(grams, l2)?)?,
+        )
+    }
+
+    /// The linear map that best turns the rows which this gives the learners of `fibres` into `wanted`.
+    pub fn alignment(&self, fibres: &Fibres, wanted: &Matrix, l2: f64) -> Result<Matrix> {
+        let rows = self.best_learners(fibres, &self.grams()?, l2)?;
+        let map =
+            ridge_inverse(gram(&rows)?, 0.0)?.dot(&to_host(&transposed_product(&rows, wanted)?)?);
+        to_device(map.view(), wanted.device())
+    }
+
     /// One step down Eq. 4 for each factor, and then the best core for them. Each gradient is scaled
     /// by the inverse curvature, so a rate of 1 would reach that factor's minimum.
     pub fn refine(
@@ -190,13 +206,8 @@ impl Tucker {
         };
         let mut grams = self.grams()?;
 
-        let rows = gather(&self.concepts, &fibres.concepts)?;
-        let projected = fibres.times_blocks(&rows, &self.projection_with(&grams, factor_l2)?)?;
-        step(
-            &mut self.learners,
-            &mut self.velocities[1],
-            sparse_product(&fibres.of_learners, &projected)?,
-        )?;
+        let best = self.best_learners(fibres, &grams, factor_l2)?;
+        step(&mut self.learners, &mut self.velocities[1], best)?;
         grams[concept_axis + 1] = gram(&self.learners)?;
 
         let reduced = fibres.without_learners(&self.learners)?;

@@ -2,7 +2,7 @@
 //!
 //! The tensor stage is fitted to the earlier part of each learner's activity, and the re-ranker
 //! learns from the later part, which that stage has not seen. Then the decomposition is refined on
-//! everything. It goes on from its own factors, so the features keep their meaning.
+//! everything. That moves its features, so a linear map leads back to those that the re-ranker knows.
 
 mod cuts;
 mod settings;
@@ -20,6 +20,7 @@ use crate::error::{Result, Status};
 use crate::models::ttrkrec::{Config, EVIDENCE, Query, Slicer, TensorStage, Ttrkrec};
 use crate::models::tucker::{Fibres, Tucker};
 use crate::models::{Named, Network, Random, Weights, reranker};
+use crate::ops::Matrix;
 use crate::progress::Stage;
 
 /// The most learners whose later activity trains the re-ranker.
@@ -44,7 +45,7 @@ pub(super) fn train(
             serde_json::json!(dropped)
         ));
     }
-    let mut stage = Decomposition { slicer: &slicer, settings, run, tucker: None };
+    let mut stage = Decomposition { slicer: &slicer, settings, run, tucker: None, first: None };
     let mut second = None;
     if settings.rerank {
         second = train_reranker(&data, &mut stage, random)?;
@@ -79,6 +80,8 @@ struct Decomposition<'a> {
     settings: &'a Settings,
     run: &'a Run<'a>,
     tucker: Option<Tucker>,
+    /// The tensor that it was first fitted to, and the learner factor that came of that.
+    first: Option<(Fibres, Matrix)>,
 }
 
 impl Decomposition<'_> {
@@ -89,7 +92,7 @@ impl Decomposition<'_> {
         learners: &[StudySoFar],
         random: &mut Random,
     ) -> Result<Option<(Named, [usize; 2])>> {
-        let Self { slicer, settings, run: Run { device, compute, report }, tucker } = self;
+        let Self { slicer, settings, run: Run { device, compute, report }, tucker, first } = self;
         let tensor = slicer.tensor(learners);
         if tensor.cells().len() == 0 {
             return Ok(None);
@@ -109,7 +112,9 @@ impl Decomposition<'_> {
         for (place, _) in tensor.cells() {
             shares[place[slicer.kept.len()] as usize] += 1.0 / learners.len() as f32;
         }
-        let matrices = TensorStage::fold(tucker, slicer, settings.tensor_l2, &shares)?;
+        let (fibres, features) = first.get_or_insert((fibres, tucker.learners.clone()));
+        let alignment = tucker.alignment(fibres, features, settings.tensor_l2)?;
+        let matrices = TensorStage::fold(tucker, slicer, settings.tensor_l2, &shares, alignment)?;
         Ok(Some((matrices, [tucker.concepts.columns(), tucker.learners.columns()])))
     }
 }

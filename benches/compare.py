@@ -102,7 +102,9 @@ def training(device: str, scratch: Path) -> None:
     theirs = float(re.findall(r"fit_s (\S+)", peer.output)[0]) * PEER_EPOCHS / epochs
     print(f"RecTools SASRec with --epochs {epochs}, peak memory {peer.peak_gb:.2f} GB:")
     print(peer.output.strip())
-    print(f"Its {PEER_EPOCHS} epochs: {theirs:.0f} s; lmsrec is {theirs / ours.seconds:.1f} times faster")
+    print(
+        f"Its {PEER_EPOCHS} epochs: {theirs:.0f} s; lmsrec is {theirs / ours.seconds:.1f} times faster"
+    )
 
 
 def main() -> None:

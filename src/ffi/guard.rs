@@ -3,6 +3,7 @@
 use std::ffi::{CStr, CString};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
+use std::sync::Once;
 
 use bytemuck::Zeroable;
 use libc::c_char;
@@ -28,6 +29,12 @@ pub(super) unsafe fn guard(
     error: *mut *mut lmsrec_error,
     body: impl FnOnce() -> Result<()>,
 ) -> Status {
+    // A panic's message goes into the error, and not to the host's standard error. The hook is that
+    // of this library's own copy of the standard library.
+    static SILENCE: Once = Once::new();
+    if !cfg!(test) {
+        SILENCE.call_once(|| std::panic::set_hook(Box::new(|_| {})));
+    }
     let result = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic");

@@ -31,6 +31,13 @@ impl Header {
         let kind = match (stated, &possible.iter().filter(takes_all).collect::<Vec<_>>()[..]) {
             (Some(kind), _) => kind,
             (None, &[&kind]) if !guesswork => kind,
+            // All of its columns suit a kind, so it is one that lacks something.
+            (None, [])
+                if let Some(kind) =
+                    Kind::iter().find(|kind| takes_all(&kind)).filter(|_| known.len() > 1) =>
+            {
+                kind
+            }
             _ if possible.is_empty() || guesswork => {
                 return refuse(
                     "is not one that lmsrec knows. The first line names the columns, with commas \

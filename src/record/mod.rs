@@ -266,7 +266,8 @@ impl Column {
         match (self, value) {
             (Self::Title, Value::Text(text)) => check_text(text),
             (_, Value::Text(id)) => check_id(id),
-            (Self::Time | Self::Opens | Self::Closes, Value::Integer(time)) => time::check(time),
+            (Self::Time, Value::Integer(time)) => time::check(time),
+            (Self::Opens | Self::Closes, Value::Integer(time)) => time::check_date(time),
             (Self::Score, Value::Real(score)) if !(0.0..=1.0).contains(&score) => {
                 Err(format!("{score} is not between 0 and 1"))
             }

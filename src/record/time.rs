@@ -6,10 +6,16 @@ use jiff::tz::TimeZone;
 
 /// Smaller numbers are seconds (up to the year 5138), larger ones milliseconds (from 1973).
 const FIRST_MILLISECOND: f64 = 1e11;
+/// The years 1954 to 2119 as a spreadsheet counts them. As seconds they are all 1 January 1970.
+const SPREADSHEET_DAYS: std::ops::Range<f64> = 20_000.0..80_000.0;
+const NOT_DAYS: &str = "looks like a spreadsheet's day number; format the column as 2025-01-31";
 
 /// Milliseconds since 1970, from epoch seconds, epoch milliseconds or an ISO 8601 date.
 pub(super) fn parse(text: &str) -> Result<i64, String> {
     if let Some(number) = text.parse::<f64>().ok().filter(|number| number.is_finite()) {
+        if number.fract() != 0.0 && SPREADSHEET_DAYS.contains(&number) {
+            return Err(NOT_DAYS.into());
+        }
         let unit = if number.abs() < FIRST_MILLISECOND { 1000.0 } else { 1.0 };
         return Ok((number * unit).round() as i64);
     }
@@ -18,6 +24,16 @@ pub(super) fn parse(text: &str) -> Result<i64, String> {
         "is not a time; write epoch seconds or milliseconds, 2025-01-31 or 2025-01-31T09:30:00Z"
             .into()
     })
+}
+
+/// A whole day number passes for an event's time, where it keeps its order. As the opening or
+/// closing of a course it would be wrong.
+pub(super) fn check_date(time: i64) -> Result<(), String> {
+    if SPREADSHEET_DAYS.contains(&(time as f64 / 1000.0)) {
+        Err(NOT_DAYS.into())
+    } else {
+        check(time)
+    }
 }
 
 pub(super) fn check(time: i64) -> Result<(), String> {
@@ -47,7 +63,7 @@ mod tests {
 
     #[test]
     fn other_text_is_refused() {
-        for text in ["01/02/2025", "NaN", "inf", "2025-02-30", "yesterday"] {
+        for text in ["01/02/2025", "NaN", "inf", "2025-02-30", "yesterday", "45688.396"] {
             assert!(parse(text).is_err(), "{text}");
         }
     }

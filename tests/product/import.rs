@@ -45,6 +45,8 @@ fn a_bad_row_is_named_by_file_line_and_column() {
         ("user,course\na,b", "line 1: the header `user,course` is not one that lmsrec knows"),
         ("learner,course,course\na,b,c", "`course` twice"),
         ("", "the file is empty"),
+        ("course,time,action\na,1,enrol", "lacks the column `learner`"),
+        ("course,closes\na,45688", "column `closes`: looks like a spreadsheet's day number"),
     ] {
         let error = site.import(file).unwrap_err();
         assert_eq!(error.status, Status::InvalidRecord);

@@ -80,8 +80,8 @@ pub(super) unsafe fn texts<'a>(
     name: &str,
 ) -> Result<Vec<&'a str>> {
     check_array(first, count, name)?;
-    // SAFETY: the caller's promise.
     let element = |i| {
+        // SAFETY: the caller's promise.
         unsafe { text(first.add(i).read(), name) }.map_err(|e| e.at(format_args!("element {i}")))
     };
     (0..count).map(element).collect()

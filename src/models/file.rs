@@ -41,8 +41,8 @@ pub enum Network {
 
 /// A model that is ready to make lists on one device.
 pub enum Model {
-    Hhaocr(hhaocr::Hhaocr),
-    Ttrkrec(ttrkrec::Ttrkrec),
+    Hhaocr(Box<hhaocr::Hhaocr>),
+    Ttrkrec(Box<ttrkrec::Ttrkrec>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -143,10 +143,14 @@ impl ModelFile {
         let (items, matrices) = (self.items.len(), &self.matrices);
         let model = match (&self.network, self.task) {
             (Network::Hhaocr(config), Task::Course) => {
-                hhaocr::Hhaocr::new(config, items, matrices, device).map(Model::Hhaocr)
+                hhaocr::Hhaocr::new(config, items, matrices, device)
+                    .map(Box::new)
+                    .map(Model::Hhaocr)
             }
             (Network::Ttrkrec(config), Task::Concept) => {
-                ttrkrec::Ttrkrec::new(config, items, matrices, device).map(Model::Ttrkrec)
+                ttrkrec::Ttrkrec::new(config, items, matrices, device)
+                    .map(Box::new)
+                    .map(Model::Ttrkrec)
             }
             _ => return Err(invalid("its network is not for its task")),
         };

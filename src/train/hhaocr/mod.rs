@@ -88,23 +88,25 @@ impl Learner for Epochs<'_> {
     }
 
     fn epoch(&mut self, random: &mut Random, report: Report) -> Result<()> {
-        let Self { trainer, everyone: learners, settings, run: Run { compute, .. }, .. } = self;
+        let Self {
+            trainer, everyone: learners, settings, run: Run { compute, device, .. }, ..
+        } = self;
         learners.shuffle(random);
         let total = learners.len();
-        let in_batch = (total / STEPS_IN_EPOCH).max(FEWEST_IN_BATCH).min(settings.batch);
+        // On a GPU the time of a step goes into launching kernels, whatever its size.
+        let most = settings.batch.unwrap_or(if device.is_cuda() { 512 } else { 256 });
+        let in_batch = (total / STEPS_IN_EPOCH).max(FEWEST_IN_BATCH).min(most);
         let in_round =
             in_batch * total.div_ceil(in_batch * ROUNDS_IN_EPOCH).min(MOST_STEPS_IN_ROUND);
         for (first, own) in (0..).step_by(in_round).zip(learners.chunks(in_round)) {
             let others = learners[first + own.len()..].iter().chain(&learners[..first]);
             let others: Vec<&[Step]> = others.take(LEARNERS_IN_ROUND).copied().collect();
             let mut round = compute.run(|| trainer.start_round(&others, random))?;
-            for (done, batch) in (first..).step_by(in_batch).zip(own.chunks(in_batch)) {
+            let batches: Vec<_> = own.chunks(in_batch).collect();
+            let batches = compute.run(|| trainer.prepare(&batches, random))?;
+            for (done, batch) in (first..).step_by(in_batch).zip(batches) {
                 report(Stage::Training.at(done, total))?;
-                let batch: Vec<&[Step]> =
-                    batch.iter().filter(|sequence| sequence.len() > 1).copied().collect();
-                if !batch.is_empty() {
-                    compute.run(|| trainer.step(round.as_mut(), &batch, random))?;
-                }
+                compute.run(|| trainer.step(round.as_mut(), &batch))?;
             }
             compute.run(|| trainer.end_round(round))?;
         }

@@ -28,7 +28,8 @@ pub struct Settings {
     pub l2: f32,
     pub dropout: f32,
     /// The most learners in a step. Small sites get fewer, so that an epoch has enough steps.
-    pub batch: usize,
+    /// The default depends on the device.
+    pub batch: Option<usize>,
     /// How many courses stand in for the catalogue in the softmax. A smaller catalogue is used whole.
     pub negatives: usize,
     pub max_epochs: u32,
@@ -43,7 +44,7 @@ impl Default for Settings {
             learning_rate: 2e-3,
             l2: 0.01,
             dropout: 0.3,
-            batch: 256,
+            batch: None,
             negatives: 768,
             max_epochs: 100,
         }
@@ -57,7 +58,7 @@ impl Settings {
             ("learning_rate", self.learning_rate.into(), 0.0, 0.125),
             ("l2", self.l2.into(), 0.0, 1.0),
             ("dropout", self.dropout.into(), 0.0, 0.9),
-            ("batch", self.batch as f64, 1.0, 4096.0),
+            ("batch", self.batch.unwrap_or(1) as f64, 1.0, 4096.0),
             ("negatives", self.negatives as f64, 16.0, 8192.0),
             ("max_epochs", self.max_epochs.into(), 1.0, 10_000.0),
         ])

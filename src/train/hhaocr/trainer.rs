@@ -11,13 +11,15 @@ use super::examples::{Examples, Sampler, inputs};
 use crate::dataset::{CourseData, Step};
 use crate::models::hhaocr::{Config, Convolutions, Encoder, Pool, Relations, Tables, window};
 use crate::models::{Named, Random, Weights};
-use crate::ops::{Dropout, Gradients, Matrix, add, backward};
+use crate::ops::{Dropout, Gradients, Matrix, add, backward, map_parts};
 use crate::train::optimizer::{Average, Optimizer, SHARDS};
 
 /// A shard with fewer steps would spend its time on the weights.
 const SHARD_STEPS: usize = 128;
 /// The convolutions take one step for each round, so they take longer ones.
 const SLOW_RATE: f32 = 2.0;
+
+type Shard = (Examples, Dropout);
 
 struct Network {
     encoder: Encoder,
@@ -131,13 +133,32 @@ impl<'a> Trainer<'a> {
         Ok(Some(Round { context, pool, sums }))
     }
 
-    /// One step of the optimiser on sequences of at least two courses.
-    pub fn step(
-        &mut self,
-        round: Option<&mut Round>,
-        batch: &[&[Step]],
-        random: &mut Random,
-    ) -> Result<()> {
+    /// The shards of each batch of learners, for those batches that have anything to predict. Doing
+    /// this for a round at once keeps the uploads from stalling a GPU between steps.
+    pub fn prepare(&self, batches: &[&[&[Step]]], random: &mut Random) -> Result<Vec<Vec<Shard>>> {
+        let sorted = map_parts(batches, |batch| {
+            let mut batch: Vec<&[Step]> =
+                batch.iter().filter(|steps| steps.len() > 1).copied().collect();
+            batch.sort_by_key(|sequence| std::cmp::Reverse(inputs(sequence).len()));
+            Ok(batch)
+        })?;
+        let most = if self.device.is_cuda() { 1 } else { SHARDS };
+        let mut seeded = |shard| (shard, random.random::<u64>());
+        let batches =
+            sorted.iter().map(|batch| shards(batch, most).into_iter().map(&mut seeded).collect());
+        let batches: Vec<Vec<_>> = batches.filter(|shards: &Vec<_>| !shards.is_empty()).collect();
+        map_parts(&batches, |shards| {
+            map_parts(shards, |&(shard, seed)| {
+                let random = &mut Random::seed_from_u64(seed);
+                let examples =
+                    Examples::new(shard, self.settings.loss, &self.sampler, random, &self.device)?;
+                Ok((examples, Dropout { rate: self.settings.dropout, seed: random.random() }))
+            })
+        })
+    }
+
+    /// One step of the optimiser.
+    pub fn step(&mut self, round: Option<&mut Round>, batch: &[Shard]) -> Result<()> {
         let Network { encoder, embedding, bias, .. } = &self.network;
         let mut tables = Tables { vectors: embedding.clone(), bias: bias.clone(), pool: None };
         if let Some(Round { context, pool, .. }) = round.as_deref() {
@@ -148,17 +169,8 @@ impl<'a> Trainer<'a> {
                 ..pool.clone()
             });
         }
-        let mut batch = batch.to_vec();
-        batch.sort_by_key(|sequence| std::cmp::Reverse(inputs(sequence).len()));
-        let shards = shards(&batch, if self.device.is_cuda() { 1 } else { SHARDS });
-        let seeded: Vec<_> =
-            shards.into_iter().map(|shard| (shard, random.random::<u64>())).collect();
-        let mut gradients = Gradients::of_parts(&seeded, |&(shard, seed)| {
-            let random = &mut Random::seed_from_u64(seed);
-            let examples =
-                Examples::new(shard, self.settings.loss, &self.sampler, random, &self.device)?;
-            let dropout = &mut Dropout { rate: self.settings.dropout, seed: random.random() };
-            let learners = encoder.forward(&tables, &examples.histories, dropout)?;
+        let mut gradients = Gradients::of_parts(batch, |(examples, dropout)| {
+            let learners = encoder.forward(&tables, &examples.histories, &mut { *dropout })?;
             backward(&[(&examples.losses(&learners, &tables)?, &examples.weights)])
         })?;
         if let (Some(Round { sums, .. }), Some(pool)) = (round, &tables.pool) {

@@ -177,7 +177,6 @@ fn show(
     verb: &str,
     learners: &[(String, Vec<&str>)],
 ) -> Result<()> {
-    writeln!(out)?;
     out.flush()?;
     let model =
         with_bar(engine, || engine.train(&TrainOptions { task, ..TrainOptions::default() }))?;

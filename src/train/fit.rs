@@ -18,6 +18,11 @@ pub(super) fn validation_size(learners: usize) -> Option<usize> {
     Some((learners / 10).min(5000)).filter(|&size| size >= 30)
 }
 
+/// On a small site batches shrink, down to 8 examples, until an epoch has 64 steps.
+pub(super) fn batch_size(examples: usize, most: usize) -> usize {
+    (examples / 64).max(8).min(most)
+}
+
 /// A network in training.
 pub(super) trait Learner {
     fn validation_learners(&self) -> usize;

@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
 use super::Run;
-use super::fit::{Accuracy, Learner};
+use super::fit::{Accuracy, Learner, batch_size};
 use super::optimizer::{Average, Optimizer, SHARDS};
 use crate::error::Result;
 use crate::models::reranker::{Candidates, Config, Reranker, Shortlist};
@@ -129,7 +129,7 @@ impl Learner for Epochs<'_> {
     fn epoch(&mut self, random: &mut Random, report: Report) -> Result<()> {
         let Self { trainer, batch, examples, run: Run { compute, .. }, .. } = self;
         examples.shuffle(random);
-        let batches: Vec<_> = examples.chunks(*batch).collect();
+        let batches: Vec<_> = examples.chunks(batch_size(examples.len(), *batch)).collect();
         let mut done = 0;
         for round in batches.chunks(batches.len().div_ceil(AVERAGES_IN_EPOCH)) {
             for batch in round {

@@ -12,7 +12,7 @@ pub use settings::{Loss, Settings};
 use self::examples::inputs;
 use self::trainer::Trainer;
 use self::validation::Validation;
-use super::fit::{Accuracy, Learner, fit};
+use super::fit::{Accuracy, Learner, batch_size, fit};
 use super::{Run, Trained};
 use crate::dataset::{CourseData, Step};
 use crate::error::{Result, Status};
@@ -20,9 +20,6 @@ use crate::models::hhaocr::Hhaocr;
 use crate::models::{Named, Network, Random};
 use crate::progress::{Report, Stage};
 
-/// Batches shrink until an epoch has this many steps, but not below `FEWEST_IN_BATCH` learners.
-const STEPS_IN_EPOCH: usize = 64;
-const FEWEST_IN_BATCH: usize = 8;
 const ROUNDS_IN_EPOCH: usize = 8;
 const MOST_STEPS_IN_ROUND: usize = 64;
 /// The most learners in a round's hypergraphs, and in those that are folded into the model.
@@ -95,7 +92,7 @@ impl Learner for Epochs<'_> {
         let total = learners.len();
         // On a GPU the time of a step goes into launching kernels, whatever its size.
         let most = settings.batch.unwrap_or(if device.is_cuda() { 512 } else { 256 });
-        let in_batch = (total / STEPS_IN_EPOCH).max(FEWEST_IN_BATCH).min(most);
+        let in_batch = batch_size(total, most);
         let in_round =
             in_batch * total.div_ceil(in_batch * ROUNDS_IN_EPOCH).min(MOST_STEPS_IN_ROUND);
         for (first, own) in (0..).step_by(in_round).zip(learners.chunks(in_round)) {

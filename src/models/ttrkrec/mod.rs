@@ -100,12 +100,18 @@ impl Ttrkrec {
                 .collect());
         };
         let proposals = self.stage.propose(learners, closed, top.max(self.candidates))?;
-        let shortlists: Vec<_> =
-            proposals.iter().map(|proposal| proposal.shortlist(self.candidates)).collect();
+        // Without any activity there is nothing to re-rank by, and popularity decides.
+        let count =
+            |query: &Query| if query.study.contacts.is_empty() { 0 } else { self.candidates };
+        let shortlists = proposals
+            .iter()
+            .zip(learners)
+            .map(|(proposal, query)| proposal.shortlist(count(query)));
+        let shortlists: Vec<_> = shortlists.collect();
         let mut lists = reranker.rank(&shortlists.iter().collect::<Vec<_>>())?;
         for (list, proposal) in lists.iter_mut().zip(proposals) {
             let last = list.last().map_or(0.0, |entry| entry.1);
-            let rest = proposal.list.into_iter().skip(self.candidates).zip(1_u16..);
+            let rest = proposal.list.into_iter().skip(list.len()).zip(1_u16..);
             list.extend(rest.map(|((item, _), place)| (item, last - 0.01 * f32::from(place))));
             list.truncate(top);
         }

@@ -148,6 +148,29 @@ typedef uint32_t lmsrec_stage;
 #endif // __cplusplus
 
 /**
+ * How a sitting ended.
+ */
+enum lmsrec_outcome
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  /**
+   * The default.
+   */
+  LMSREC_OUTCOME_VIEWED = 1,
+  LMSREC_OUTCOME_COMPLETED = 2,
+  LMSREC_OUTCOME_FAILED = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum lmsrec_outcome lmsrec_outcome;
+#else
+typedef uint32_t lmsrec_outcome;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/**
  * What a record describes.
  */
 enum lmsrec_kind
@@ -295,29 +318,6 @@ typedef uint32_t lmsrec_origin;
 #endif // __cplusplus
 
 /**
- * How a sitting ended.
- */
-enum lmsrec_outcome
-#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
-  : uint32_t
-#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
- {
-  /**
-   * The default.
-   */
-  LMSREC_OUTCOME_VIEWED = 1,
-  LMSREC_OUTCOME_COMPLETED = 2,
-  LMSREC_OUTCOME_FAILED = 3,
-};
-#ifndef __cplusplus
-#if __STDC_VERSION__ >= 202311L
-typedef enum lmsrec_outcome lmsrec_outcome;
-#else
-typedef uint32_t lmsrec_outcome;
-#endif // __STDC_VERSION__ >= 202311L
-#endif // __cplusplus
-
-/**
  * A learner's cognitive level at an assessment.
  */
 enum lmsrec_level
@@ -457,6 +457,16 @@ typedef enum lmsrec_device lmsrec_device;
 typedef uint32_t lmsrec_device;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
+
+/**
+ * An enrolment in a course, or one sitting's share in one concept.
+ */
+typedef struct Contact Contact;
+
+/**
+ * The model to train.
+ */
+typedef struct ModelChoice ModelChoice;
 
 /**
  * One home folder, open. Free it with `lmsrec_engine_close`.
@@ -718,6 +728,10 @@ typedef struct lmsrec_written {
   uint64_t change;
 } lmsrec_written;
 
+
+
+
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -803,12 +817,14 @@ lmsrec_status lmsrec_engine_import(const struct lmsrec_engine *engine,
  * `options_json` may be NULL, or have:
  *
  * - `task`: "course" (the default) or "concept".
- * - `model`: "auto" (the default), "hhaocr" for courses or "ttrkrec" for concepts.
+ * - `model`: "auto" (the default), "hhaocr", "ttrkrec", "popular", "syllabus", "markov" or "ease".
  * - `seed`: a whole number, by default 0.
- * - `settings`: an object; see docs/hhaocr.md and docs/ttrkrec.md.
+ * - `budget`: the seconds that the run should take at most.
+ * - `settings`: an object; see docs/auto.md.
  *
- * `*summary` has, among others, `version`, `path`, `device`, `epochs`, `validation_ndcg` and
- * `notes`. The caller frees it with `lmsrec_text_free`, or passes NULL.
+ * `*summary` has, among others, `version`, `path`, `device`, `serves` (for "auto", a baseline that
+ * did better), `validation` (the scores on held-out items) and `notes`. The caller frees it with
+ * `lmsrec_text_free`, or passes NULL.
  *
  * Errors: NOT_ENOUGH_DATA, DEVICE, CANCELLED.
  */
@@ -816,6 +832,32 @@ lmsrec_status lmsrec_engine_train(const struct lmsrec_engine *engine,
                                   const char *options_json,
                                   struct lmsrec_text **summary,
                                   struct lmsrec_error **error);
+
+/**
+ * Trains models on the earlier part of the cache and scores them on the rest. The home does not
+ * change. `options_json` may be NULL; docs/evaluation.md describes it and the JSON of `*report`,
+ * which the caller frees with `lmsrec_text_free`.
+ *
+ * Errors: NOT_ENOUGH_DATA, DEVICE, CANCELLED.
+ */
+lmsrec_status lmsrec_engine_evaluate(const struct lmsrec_engine *engine,
+                                     const char *options_json,
+                                     struct lmsrec_text **report,
+                                     struct lmsrec_error **error);
+
+/**
+ * Searches for better settings of "auto", and stores them for later training runs. `options_json`
+ * may be NULL, or have `task`, `seed`, `trials` (by default 20) and `budget` (seconds).
+ *
+ * `*summary` has the `settings` that were stored and every one of the `trials`. The caller frees it
+ * with `lmsrec_text_free`, or passes NULL.
+ *
+ * Errors: NOT_ENOUGH_DATA, DEVICE, CANCELLED.
+ */
+lmsrec_status lmsrec_engine_tune(const struct lmsrec_engine *engine,
+                                 const char *options_json,
+                                 struct lmsrec_text **summary,
+                                 struct lmsrec_error **error);
 
 /**
  * Makes this engine serve the model file at `path`, from either build, for its task, until it

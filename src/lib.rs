@@ -9,9 +9,12 @@ mod compute;
 pub mod dataset;
 mod engine;
 mod error;
+mod eval;
 #[expect(unsafe_code)]
 mod ffi;
 mod import;
+#[doc(hidden)]
+pub mod metrics;
 #[doc(hidden)]
 pub mod models;
 #[doc(hidden)]
@@ -26,12 +29,17 @@ pub mod store;
 pub mod train;
 
 pub use compute::{DeviceChoice, DeviceKind};
+pub use dataset::Task;
 pub use engine::{
     BuildInfo, Engine, EngineOptions, EngineStatus, ModelInfo, ProgressCallback, build_info,
 };
 pub use error::{Error, Result, Status};
+pub use eval::{
+    Band, EvaluateOptions, Evaluation, Metrics, ModelEvaluation, ScoredList, Split, Trial,
+    TuneOptions, Tuning,
+};
 pub use import::{FileSummary, ImportOptions, ImportSummary};
-pub use models::Task;
+pub use metrics::Estimate;
 pub use ops::MAX_TOP;
 pub use progress::{Progress, Stage};
 pub use recommend::{Entry, Item, Learners, List, Lists, Request};
@@ -40,4 +48,7 @@ pub use record::{
     Response, Usage,
 };
 pub use store::{Batch, Counts, Cursor, Written};
-pub use train::{LearningCurve, ModelChoice, TrainOptions, Training};
+pub use train::{
+    ActiveScore, Changes, Findings, LearningCurve, ModelChoice, Score, TrainOptions, Training,
+    Validation,
+};

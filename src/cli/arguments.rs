@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use lmsrec::{DeviceChoice, Kind, ModelChoice, Task};
+use lmsrec::{DeviceChoice, EvaluateOptions, Kind, ModelChoice, Split, Task, TuneOptions};
 
 /// Course and concept recommendations for learning management systems
 #[derive(Parser)]
@@ -37,12 +37,58 @@ pub enum Command {
         work: Work,
         #[arg(long, default_value = "auto")]
         model: ModelChoice,
-        /// One seed gives one model on one kind of CPU
-        #[arg(long, default_value_t = 0)]
-        seed: u64,
-        /// A setting of the model, such as loss=bpr; docs/ lists them for each model
-        #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
-        settings: Vec<(String, serde_json::Value)>,
+        #[command(flatten)]
+        effort: Effort,
+        #[command(flatten)]
+        settings: Settings,
+    },
+    /// Train models on the earlier events, and score them on the later ones
+    Evaluate {
+        #[command(flatten)]
+        home: Home,
+        #[command(flatten)]
+        work: Work,
+        /// [default: auto,popular,syllabus,markov,ease]
+        #[arg(long, value_delimiter = ',')]
+        model: Vec<ModelChoice>,
+        /// What is held out [default: time where the events allow it, otherwise last]
+        #[arg(long)]
+        split: Option<Split>,
+        /// Hold out this many of each learner's last items
+        #[arg(long, value_name = "N")]
+        last: Option<usize>,
+        /// The lengths at which lists are scored [default: 10]
+        #[arg(long, value_name = "N", value_delimiter = ',')]
+        k: Vec<usize>,
+        /// Rank each held-out item against this many sampled ones, as papers do with 99
+        #[arg(long, value_name = "N")]
+        negatives: Option<usize>,
+        /// The most learners who are scored
+        #[arg(long, value_name = "N", default_value_t = EvaluateOptions::default().learners)]
+        learners: usize,
+        /// Add every list to the JSON
+        #[arg(long)]
+        lists: bool,
+        #[command(flatten)]
+        effort: Effort,
+        #[command(flatten)]
+        settings: Settings,
+        #[arg(long, default_value = "table")]
+        format: ReportFormat,
+    },
+    /// Search for better settings of auto, which later training runs use
+    Tune {
+        #[command(flatten)]
+        home: Home,
+        #[command(flatten)]
+        work: Work,
+        /// The most trials; 1 goes back to the defaults
+        #[arg(long, value_name = "N", default_value_t = TuneOptions::default().trials)]
+        trials: usize,
+        #[command(flatten)]
+        effort: Effort,
+        #[arg(long, default_value = "table")]
+        format: ReportFormat,
     },
     /// Print the best courses or concepts for one learner, or for all
     Recommend {
@@ -78,7 +124,7 @@ pub enum Command {
         #[command(flatten)]
         home: Home,
         #[arg(long, default_value = "table")]
-        format: StatusFormat,
+        format: ReportFormat,
     },
 }
 
@@ -100,6 +146,23 @@ pub struct Work {
     pub threads: Option<NonZeroUsize>,
 }
 
+#[derive(Args)]
+pub struct Effort {
+    /// One seed gives one result on one kind of CPU, unless a budget runs out
+    #[arg(long, default_value_t = 0)]
+    pub seed: u64,
+    /// The time to take at most
+    #[arg(long, value_name = "SECONDS")]
+    pub budget: Option<f64>,
+}
+
+#[derive(Args)]
+pub struct Settings {
+    /// A setting of the model, such as loss=bpr; docs/ lists them for each model
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
+    pub changes: Vec<(String, serde_json::Value)>,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 pub enum ListFormat {
     Table,
@@ -108,7 +171,7 @@ pub enum ListFormat {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum StatusFormat {
+pub enum ReportFormat {
     Table,
     Json,
 }

@@ -17,6 +17,7 @@ pub fn with_bar<T>(engine: &Engine, work: impl FnOnce() -> T) -> T {
         shown.set_message(match stage {
             Stage::Importing => "Importing".into(),
             Stage::Reading => "Reading the cache".into(),
+            Stage::Training if epoch == 0 => "Catching up".into(),
             Stage::Training => format!("Training, epoch {epoch}"),
             Stage::Decomposing => "Decomposing".into(),
             Stage::Recommending => "Making lists".into(),

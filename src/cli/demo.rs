@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::bar::with_bar;
-use crate::{Result, output};
+use crate::{Result, scores};
 
 const LEARNERS: usize = 1500;
 const SHOWN: usize = 3;
@@ -180,7 +180,7 @@ fn show(
     out.flush()?;
     let model =
         with_bar(engine, || engine.train(&TrainOptions { task, ..TrainOptions::default() }))?;
-    eprint!("{}", output::model_summary(&model));
+    eprint!("{}", scores::model_summary(&model));
     let ids: Vec<&str> = learners.iter().map(|learner| learner.0.as_str()).collect();
     let lists = engine
         .recommend(Learners::Listed(&ids), &Request { task, top: 3, ..Request::default() })?;

@@ -4,15 +4,19 @@ mod arguments;
 mod bar;
 mod demo;
 mod output;
+mod scores;
 
 use std::error::Error;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
-use lmsrec::{Engine, EngineOptions, ImportOptions, Learners, Request, TrainOptions};
+use lmsrec::{
+    Changes, Engine, EngineOptions, EvaluateOptions, ImportOptions, Learners, Request,
+    TrainOptions, TuneOptions,
+};
 
-use self::arguments::{Arguments, Command, Home, Work};
+use self::arguments::{Arguments, Command, Effort, Home, Work};
 use self::bar::with_bar;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -43,11 +47,49 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
             let summary = with_bar(&engine, || engine.import(&ImportOptions { paths, kind }))?;
             eprint!("{}", output::import_summary(&summary));
         }
-        Command::Train { home, work, model, seed, settings } => {
+        Command::Train { home, work, model, effort: Effort { seed, budget }, settings } => {
             let (engine, settings) =
-                (open_existing(home, &work)?, Some(settings.into_iter().collect()));
-            let options = TrainOptions { task: work.task, model, seed, settings };
-            eprint!("{}", output::model_summary(&with_bar(&engine, || engine.train(&options))?));
+                (open_existing(home, &work)?, Changes::from_iter(settings.changes));
+            let options = TrainOptions { task: work.task, model, seed, settings, budget };
+            eprint!("{}", scores::model_summary(&with_bar(&engine, || engine.train(&options))?));
+        }
+        Command::Evaluate {
+            home,
+            work,
+            model,
+            split,
+            last,
+            k,
+            negatives,
+            learners,
+            lists,
+            effort,
+            settings,
+            format,
+        } => {
+            let (engine, Effort { seed, budget }) = (open_existing(home, &work)?, effort);
+            let (task, models, settings) = (work.task, model, Changes::from_iter(settings.changes));
+            let options = EvaluateOptions {
+                task,
+                models,
+                split,
+                last,
+                k,
+                negatives,
+                learners,
+                lists,
+                seed,
+                settings,
+                budget,
+            };
+            let evaluation = with_bar(&engine, || engine.evaluate(&options))?;
+            output::write_report(out, &evaluation, format, scores::write_evaluation)?;
+        }
+        Command::Tune { home, work, trials, effort: Effort { seed, budget }, format } => {
+            let engine = open_existing(home, &work)?;
+            let options = TuneOptions { task: work.task, seed, trials, budget };
+            let tuning = with_bar(&engine, || engine.tune(&options))?;
+            output::write_report(out, &tuning, format, scores::write_tuning)?;
         }
         Command::Recommend { home, work, learner, all, top, course, model_file, format } => {
             let engine = open_existing(home, &work)?;
@@ -63,7 +105,8 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
             eprintln!("Lists: {}, computed on {}", lists.lists.len(), lists.device);
         }
         Command::Status { home, format } => {
-            output::write_status(out, &open_existing(home, &Work::default())?.status()?, format)?;
+            let status = open_existing(home, &Work::default())?.status()?;
+            output::write_report(out, &status, format, output::write_status)?;
         }
     }
     Ok(())

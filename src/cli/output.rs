@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use lmsrec::{EngineStatus, ImportSummary, Item, Lists, ModelInfo, Task, Written};
+use lmsrec::{EngineStatus, ImportSummary, Item, Lists, Task, Written};
+use serde::Serialize;
 use serde_json::json;
 use tabwriter::TabWriter;
 
-use crate::arguments::{ListFormat, StatusFormat};
+use crate::arguments::{ListFormat, ReportFormat};
+use crate::scores::model_summary;
 
 pub fn write_lists(
     out: &mut impl Write,
@@ -97,15 +99,19 @@ fn inert(text: &str) -> Cow<'_, str> {
     }
 }
 
-pub fn write_status(
-    out: &mut impl Write,
-    status: &EngineStatus,
-    format: StatusFormat,
+pub fn write_report<W: Write, T: Serialize>(
+    out: &mut W,
+    report: &T,
+    format: ReportFormat,
+    as_table: impl Fn(&mut W, &T) -> io::Result<()>,
 ) -> io::Result<()> {
-    if let StatusFormat::Json = format {
-        serde_json::to_writer_pretty(&mut *out, status)?;
-        return writeln!(out);
+    match format {
+        ReportFormat::Table => as_table(out, report),
+        ReportFormat::Json => writeln!(out, "{}", serde_json::to_string_pretty(report)?),
     }
+}
+
+pub fn write_status(out: &mut impl Write, status: &EngineStatus) -> io::Result<()> {
     let build = lmsrec::build_info();
     let mut table = TabWriter::new(&mut *out);
     writeln!(table, "home\t{}", status.home)?;
@@ -135,25 +141,5 @@ pub fn import_summary(summary: &ImportSummary) -> String {
     }
     let Written { events, duplicates, catalogue_rows, .. } = summary.written;
     lines.push(format!("Stored {events} events and {catalogue_rows} catalogue rows; {duplicates} events were there already"));
-    lines.join("\n") + "\n"
-}
-
-pub fn model_summary(ModelInfo { task, version, path, training: run, .. }: &ModelInfo) -> String {
-    let mut lines = vec![
-        format!("Active {} model: version {version}, {}, in {path}", <&str>::from(task), run.model),
-        format!(
-            "  trained on {} learners and {} items: {} epochs in {:.1} s on {}",
-            run.learners, run.items, run.curve.epochs, run.seconds, run.device
-        ),
-    ];
-    if let Some(ndcg) =
-        run.curve.validation_ndcg.get((run.curve.best_epoch as usize).saturating_sub(1))
-    {
-        let (learners, epoch) = (run.curve.validation_learners, run.curve.best_epoch);
-        lines.push(format!(
-            "  NDCG@10 on {learners} held-out learners: {ndcg:.4}, after epoch {epoch}"
-        ));
-    }
-    lines.extend(run.notes.iter().map(|note| format!("  note: {note}")));
     lines.join("\n") + "\n"
 }

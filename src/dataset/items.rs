@@ -14,6 +14,9 @@ pub struct ItemName {
     /// For a concept that the catalogue puts in no course, the courses that its activity names.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub courses: Vec<String>,
+    /// Whether anybody has completed the concept. If not, viewing it is enough.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub completable: bool,
 }
 
 impl ItemName {

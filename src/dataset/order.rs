@@ -1,26 +1,54 @@
 //! The order of concepts within their courses: `ord` of TTRKRec's Eq. 6.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
+
+use super::study::moments;
+use super::{Facts, Study};
 
 /// What the catalogue says of a concept.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Place {
-    pub course: Option<usize>,
-    pub position: Option<u32>,
+struct Place {
+    course: Option<u32>,
+    position: Option<u32>,
+}
+
+pub(super) fn of(facts: &Facts, studies: &[Study]) -> Vec<u32> {
+    let place = |places: &Vec<super::Place>| {
+        let first = places.iter().find(|place| place.rank.is_some()).or(places.first());
+        Place { course: first.map(|place| place.course), position: first.and_then(|p| p.rank) }
+    };
+    let required = (0..).zip(facts.prerequisites.owners.iter());
+    let pairs = required.flat_map(|(item, firsts)| firsts.iter().map(move |&first| (item, first)));
+    let places: Vec<Place> = facts.places.iter().map(place).collect();
+    concept_order(&places, &pairs.collect::<Vec<_>>(), &usual_places(studies, places.len()))
+}
+
+/// For each concept, how many others a learner has met before it, on average.
+fn usual_places(studies: &[Study], items: usize) -> Vec<f64> {
+    let mut sums = vec![(0.0, 0.0); items];
+    for study in studies {
+        let mut met = HashSet::default();
+        for moment in moments(&study.contacts) {
+            let before = met.len() as f64;
+            for contact in moment.iter().filter(|contact| met.insert(contact.item)) {
+                let (sum, count) = &mut sums[contact.item as usize];
+                (*sum, *count) = (*sum + before, *count + 1.0);
+            }
+        }
+    }
+    sums.into_iter()
+        .map(|(sum, count)| if count > 0.0 { sum / count } else { f64::INFINITY })
+        .collect()
 }
 
 /// Each concept's place in its course, from 0. Syllabus positions come first, and equal ones stay
 /// equal. Concepts without one follow, each after those that it requires, and otherwise in their
 /// `usual` order. `prerequisites` pairs a concept with one that comes first.
-pub(super) fn concept_order(
-    places: &[Place],
-    prerequisites: &[(u32, u32)],
-    usual: &[f64],
-) -> Vec<u32> {
+fn concept_order(places: &[Place], prerequisites: &[(u32, u32)], usual: &[f64]) -> Vec<u32> {
     let mut concepts = after_prerequisites(prerequisites, usual);
     concepts.sort_by_key(|&concept| places[concept].position.map_or(u64::MAX, u64::from));
     let mut order = vec![0; places.len()];
-    let mut last: HashMap<Option<usize>, usize> = HashMap::default();
+    let mut last: HashMap<Option<u32>, usize> = HashMap::default();
     for concept in concepts {
         let Place { course, position } = places[concept];
         if let Some(before) = last.insert(course, concept) {

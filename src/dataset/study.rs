@@ -1,16 +1,22 @@
-//! A learner's activity as contacts with concepts.
+//! A learner's records as contacts with items.
 
-use super::ItemNumbers;
+use super::ItemName;
 use crate::record::Outcome;
-use crate::store::{Assessment, Sitting};
+use crate::store::{Assessment, Key};
 
-/// One sitting's share in one concept.
+/// An enrolment in a course, or one sitting's share in one concept.
 #[derive(Clone, Copy, Debug)]
 pub struct Contact {
     pub item: u32,
-    /// Counts the learner's sittings. Those at one time share a moment, and are never split.
+    /// Counts the learner's events. Those at one time share a moment, and are never split.
     pub moment: u32,
     pub time: Option<i64>,
+    /// Counts the cache's events as they arrive.
+    pub arrival: i64,
+    /// False for an assigned enrolment, which no model learns to predict.
+    pub chosen: bool,
+    /// The course that a sitting names.
+    pub course: Option<u32>,
     pub outcome: Outcome,
     pub seconds: Option<f32>,
     /// Pauses and seeks.
@@ -19,82 +25,109 @@ pub struct Contact {
     pub teacher_seconds: Option<f32>,
 }
 
-/// Both lists are oldest first.
-#[derive(Default)]
+impl Contact {
+    /// A contact of which nothing else is known.
+    pub const VIEW: Self = Self {
+        item: 0,
+        moment: 0,
+        time: None,
+        arrival: 0,
+        chosen: true,
+        course: None,
+        outcome: Outcome::Viewed,
+        seconds: None,
+        interruptions: 0.0,
+        score: None,
+        teacher_seconds: None,
+    };
+
+    /// The moment of the event after this one.
+    pub(super) fn next_moment(&self, time: Option<i64>) -> u32 {
+        self.moment + u32::from(time.is_none() || time != self.time)
+    }
+
+    /// An item is done once it is completed or, where nobody completes it, once it is viewed.
+    pub(super) fn finishes(&self, items: &[ItemName]) -> bool {
+        match self.outcome {
+            Outcome::Completed => true,
+            Outcome::Viewed => !items[self.item as usize].completable,
+            Outcome::Failed => false,
+        }
+    }
+}
+
+/// One learner's records. Contacts and assessments are oldest first.
+#[derive(Clone, Default)]
 pub struct Study {
+    pub id: String,
+    pub group: Option<String>,
     pub contacts: Vec<Contact>,
     pub assessments: Vec<Assessment>,
+    /// The items that they have withdrawn from or dismissed.
+    pub refused: Vec<u32>,
+    /// For concepts, the courses that they are known to be in.
+    pub courses: Vec<Key>,
 }
 
 /// What was known of a learner at some point.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct StudySoFar<'a> {
     pub contacts: &'a [Contact],
     /// The latest one.
     pub assessment: Option<Assessment>,
+    pub group: Option<&'a str>,
 }
 
 impl Study {
-    /// Activity on a resource counts for each concept that it teaches.
-    pub fn new(activity: &[Sitting], assessments: Vec<Assessment>, items: &ItemNumbers) -> Self {
-        let mut contacts = Vec::with_capacity(activity.len());
-        let moments = activity.chunk_by(|a, b| a.time.is_some() && a.time == b.time);
-        for (moment, sittings) in (0..).zip(moments) {
-            for sitting @ &Sitting {
-                time,
-                outcome,
-                seconds,
-                interruptions,
-                score,
-                teacher_seconds,
-                ..
-            } in sittings
-            {
-                let contact = |item| Contact {
-                    item,
-                    moment,
-                    time,
-                    outcome,
-                    seconds,
-                    interruptions,
-                    score,
-                    teacher_seconds,
-                };
-                contacts.extend(items.taught_in(sitting).map(contact));
-            }
-        }
-        Self { contacts, assessments }
-    }
-
     pub fn now(&self) -> StudySoFar<'_> {
         self.before(self.contacts.len())
     }
 
-    /// The study before the contact at `cut`. An untimed assessment counts from the start.
+    /// The study before the contact at `cut`.
     pub fn before(&self, cut: usize) -> StudySoFar<'_> {
-        let next = self.contacts.get(cut).map(|contact| contact.time);
-        let known = |assessment: &&Assessment| {
-            assessment.time.is_none() || next.is_none_or(|next| assessment.time < next)
-        };
         StudySoFar {
             contacts: &self.contacts[..cut],
-            assessment: self.assessments.iter().rfind(known).copied(),
+            assessment: self.assessments[..self.assessments_before(cut)].last().copied(),
+            group: self.group.as_deref(),
         }
+    }
+
+    pub(super) fn truncate(&mut self, cut: usize) {
+        self.assessments.truncate(self.assessments_before(cut));
+        self.contacts.truncate(cut);
+    }
+
+    /// An untimed assessment counts from the start.
+    fn assessments_before(&self, cut: usize) -> usize {
+        let next = self.contacts.get(cut).map(|contact| contact.time);
+        self.assessments.partition_point(|assessment| {
+            assessment.time.is_none() || next.is_none_or(|next| assessment.time < next)
+        })
+    }
+
+    /// Makes assigned enrolments count as chosen.
+    pub fn choose_all(&mut self) {
+        self.contacts.iter_mut().for_each(|contact| contact.chosen = true);
     }
 }
 
 impl StudySoFar<'_> {
-    /// The concepts that are done: completed or, where nobody completes them, viewed. Sorted.
-    pub fn done(&self, completable: &[bool]) -> Vec<u32> {
-        let finishes = |contact: &&Contact| match contact.outcome {
-            Outcome::Completed => true,
-            Outcome::Viewed => !completable[contact.item as usize],
-            Outcome::Failed => false,
-        };
-        let mut done: Vec<u32> =
-            self.contacts.iter().filter(finishes).map(|contact| contact.item).collect();
+    /// The items that are done, sorted.
+    pub fn done(&self, items: &[ItemName]) -> Vec<u32> {
+        let finishing = self.contacts.iter().filter(|contact| contact.finishes(items));
+        let mut done: Vec<u32> = finishing.map(|contact| contact.item).collect();
         done.sort_unstable();
         done.dedup();
         done
     }
+
+    /// When the learner last did anything of their own accord.
+    pub fn last_time(&self) -> Option<i64> {
+        self.contacts.iter().rfind(|contact| contact.chosen)?.time
+    }
+}
+
+/// The contacts of each moment.
+pub(super) fn moments(contacts: &[Contact]) -> impl Iterator<Item = &[Contact]> {
+    contacts.chunk_by(|a, b| a.moment == b.moment)
 }

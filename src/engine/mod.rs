@@ -2,6 +2,7 @@
 
 mod calls;
 mod models;
+mod training;
 
 use std::collections::BTreeMap;
 use std::fs::DirBuilder;
@@ -18,13 +19,13 @@ pub use models::ModelInfo;
 use self::calls::Calls;
 use self::models::Models;
 use crate::compute::{Compute, DeviceChoice};
+use crate::dataset::Task;
 use crate::error::{Error, Result, Status};
 use crate::import::{ImportOptions, ImportSummary, import};
-use crate::models::{MODEL_VERSION, Task};
+use crate::models::MODEL_VERSION;
 use crate::ops;
 use crate::recommend::{Learners, Lists, Request};
 use crate::store::{Batch, CACHE_VERSION, Counts, Store, Written};
-use crate::train::{TrainOptions, train};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -129,16 +130,6 @@ impl Engine {
     pub fn import(&self, options: &ImportOptions) -> Result<ImportSummary> {
         let call = self.calls.enter()?;
         import(&self.store, options, &|progress| call.report(progress))
-    }
-
-    /// Trains a model on the cache, and makes it the active one.
-    pub fn train(&self, options: &TrainOptions) -> Result<ModelInfo> {
-        let call = self.calls.enter()?;
-        let cache = self.store.snapshot()?;
-        let change = cache.change;
-        let (file, training) =
-            train(cache, options, &self.compute, &|progress| call.report(progress))?;
-        self.models.publish(&self.store, &file, &training, change)
     }
 
     /// Makes this engine serve a model file for its task instead of the home's active model, until

@@ -8,10 +8,11 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use serde::Serialize;
 
+use crate::dataset::Task;
 use crate::error::{Error, Result, Status};
-use crate::models::{ModelFile, Task};
+use crate::models::ModelFile;
 use crate::recommend::Recommender;
-use crate::store::{ModelRow, Snapshot, Store};
+use crate::store::{ModelRow, Seen, Snapshot, Store};
 use crate::train::Training;
 
 /// A model in an engine's home.
@@ -39,12 +40,12 @@ impl Models {
         Self { folder, serving: Mutex::default() }
     }
 
-    fn path(&self, task: Task, version: i64) -> PathBuf {
+    pub fn path(&self, task: Task, version: i64) -> PathBuf {
         self.folder.join(format!("{}-{version}.safetensors", <&str>::from(task)))
     }
 
     fn info(&self, task: Task, row: &ModelRow) -> Result<ModelInfo> {
-        let ModelRow { version, trained_at, change, ref summary } = *row;
+        let ModelRow { version, trained_at, seen: Seen { change, .. }, ref summary } = *row;
         let unreadable =
             |error| Status::Cache.error(format!("the summary of model {version}: {error}"));
         let (path, training) =
@@ -63,18 +64,18 @@ impl Models {
         cache.active_model(task.into())?.map(|row| self.info(task, &row)).transpose()
     }
 
-    /// Stores a model that was trained on the cache at `change`, and makes it the active one.
+    /// Stores a model that was trained on the cache as it was at `seen`, and makes it the active one.
     pub fn publish(
         &self,
         store: &Store,
         file: &ModelFile,
         training: &Training,
-        change: i64,
+        seen: Seen,
     ) -> Result<ModelInfo> {
         let written = file.write(&self.folder)?;
         let summary = serde_json::to_string(training)
             .map_err(|error| Status::Internal.error(error.to_string()))?;
-        let row = store.activate(file.task.into(), change, summary, |version| {
+        let row = store.activate(file.task.into(), seen, summary, |version| {
             let path = self.path(file.task, version);
             written.persist(&path).map_err(|error| Error::io(&path)(error.error))?;
             File::open(&self.folder)

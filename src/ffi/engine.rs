@@ -161,12 +161,14 @@ pub unsafe extern "C" fn lmsrec_engine_import(
 /// `options_json` may be NULL, or have:
 ///
 /// - `task`: "course" (the default) or "concept".
-/// - `model`: "auto" (the default), "hhaocr" for courses or "ttrkrec" for concepts.
+/// - `model`: "auto" (the default), "hhaocr", "ttrkrec", "popular", "syllabus", "markov" or "ease".
 /// - `seed`: a whole number, by default 0.
-/// - `settings`: an object; see docs/hhaocr.md and docs/ttrkrec.md.
+/// - `budget`: the seconds that the run should take at most.
+/// - `settings`: an object; see docs/auto.md.
 ///
-/// `*summary` has, among others, `version`, `path`, `device`, `epochs`, `validation_ndcg` and
-/// `notes`. The caller frees it with `lmsrec_text_free`, or passes NULL.
+/// `*summary` has, among others, `version`, `path`, `device`, `serves` (for "auto", a baseline that
+/// did better), `validation` (the scores on held-out items) and `notes`. The caller frees it with
+/// `lmsrec_text_free`, or passes NULL.
 ///
 /// Errors: NOT_ENOUGH_DATA, DEVICE, CANCELLED.
 #[unsafe(no_mangle)]
@@ -180,6 +182,51 @@ pub unsafe extern "C" fn lmsrec_engine_train(
     unsafe {
         with_engine(engine, error, |engine| {
             give_json(summary, &engine.train(&options(options_json)?)?)
+        })
+    }
+}
+
+/// Trains models on the earlier part of the cache and scores them on the rest. The home does not
+/// change. `options_json` may be NULL; docs/evaluation.md describes it and the JSON of `*report`,
+/// which the caller frees with `lmsrec_text_free`.
+///
+/// Errors: NOT_ENOUGH_DATA, DEVICE, CANCELLED.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lmsrec_engine_evaluate(
+    engine: *const lmsrec_engine,
+    options_json: *const c_char,
+    report: *mut *mut lmsrec_text,
+    error: *mut *mut lmsrec_error,
+) -> Status {
+    // SAFETY: the header asks for NULL or valid pointers.
+    unsafe {
+        with_engine(engine, error, |engine| {
+            give_json(
+                non_null(report, "report")?.as_ptr(),
+                &engine.evaluate(&options(options_json)?)?,
+            )
+        })
+    }
+}
+
+/// Searches for better settings of "auto", and stores them for later training runs. `options_json`
+/// may be NULL, or have `task`, `seed`, `trials` (by default 20) and `budget` (seconds).
+///
+/// `*summary` has the `settings` that were stored and every one of the `trials`. The caller frees it
+/// with `lmsrec_text_free`, or passes NULL.
+///
+/// Errors: NOT_ENOUGH_DATA, DEVICE, CANCELLED.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lmsrec_engine_tune(
+    engine: *const lmsrec_engine,
+    options_json: *const c_char,
+    summary: *mut *mut lmsrec_text,
+    error: *mut *mut lmsrec_error,
+) -> Status {
+    // SAFETY: the header asks for NULL or valid pointers.
+    unsafe {
+        with_engine(engine, error, |engine| {
+            give_json(summary, &engine.tune(&options(options_json)?)?)
         })
     }
 }

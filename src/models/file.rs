@@ -12,8 +12,8 @@ use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Named, Task, hhaocr, ttrkrec};
-use crate::dataset::ItemName;
+use super::{Named, Query, Ranking, Scope, ensemble, ttrkrec};
+use crate::dataset::{ItemName, Task};
 use crate::error::{Error, Result, Status};
 use crate::ops::Matrix;
 
@@ -27,22 +27,38 @@ pub struct ModelFile {
     pub task: Task,
     pub network: Network,
     pub items: Vec<ItemName>,
+    /// Whether assigned enrolments counted as chosen in training, and so must in a request.
+    pub all_chosen: bool,
     pub matrices: Named,
 }
 
 /// Which model the matrices belong to, and its shape.
-#[derive(Clone, Debug, Serialize, Deserialize, strum::IntoStaticStr)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "name", rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
 pub enum Network {
-    Hhaocr(hhaocr::Config),
+    Ensemble(ensemble::Config),
     Ttrkrec(ttrkrec::Config),
 }
 
 /// A model that is ready to make lists on one device.
 pub enum Model {
-    Hhaocr(Box<hhaocr::Hhaocr>),
+    Ensemble(Box<ensemble::Ensemble>),
     Ttrkrec(Box<ttrkrec::Ttrkrec>),
+}
+
+impl Model {
+    /// Each learner's `top` items. Uses the threads of the current rayon pool, if any.
+    pub fn top_n(
+        &self,
+        queries: &[Query],
+        scope: Scope,
+        top: usize,
+    ) -> candle_core::Result<Vec<Ranking>> {
+        match self {
+            Self::Ensemble(model) => model.top_n(queries, scope, top),
+            Self::Ttrkrec(model) => model.top_n(queries, scope.closed, top),
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,6 +74,7 @@ struct Description {
     task: Task,
     network: Network,
     items: Vec<ItemName>,
+    all_chosen: bool,
 }
 
 fn checksum(description: &str, matrices: &Named) -> candle_core::Result<String> {
@@ -94,6 +111,7 @@ impl ModelFile {
             task: self.task,
             network: self.network.clone(),
             items: self.items.clone(),
+            all_chosen: self.all_chosen,
         };
         let description = serde_json::value::to_raw_value(&description)?;
         let checksum = checksum(description.get(), &self.matrices)?;
@@ -134,25 +152,18 @@ impl ModelFile {
         if checksum(metadata.description.get(), &matrices)? != metadata.checksum {
             return Err(invalid("wrong checksum"));
         }
-        let Description { task, network, items } =
+        let Description { task, network, items, all_chosen } =
             serde_json::from_str(metadata.description.get()).map_err(invalid)?;
-        Ok(Self { task, network, items, matrices })
+        Ok(Self { task, network, items, all_chosen, matrices })
     }
 
     pub fn on_device(&self, device: &Device) -> Result<Model> {
         let (items, matrices) = (self.items.len(), &self.matrices);
-        let model = match (&self.network, self.task) {
-            (Network::Hhaocr(config), Task::Course) => {
-                hhaocr::Hhaocr::new(config, items, matrices, device)
-                    .map(Box::new)
-                    .map(Model::Hhaocr)
-            }
-            (Network::Ttrkrec(config), Task::Concept) => {
-                ttrkrec::Ttrkrec::new(config, items, matrices, device)
-                    .map(Box::new)
-                    .map(Model::Ttrkrec)
-            }
-            _ => return Err(invalid("its network is not for its task")),
+        let model = match &self.network {
+            Network::Ensemble(config) => ensemble::Ensemble::new(config, items, matrices, device)
+                .map(|model| Model::Ensemble(model.into())),
+            Network::Ttrkrec(config) => ttrkrec::Ttrkrec::new(config, items, matrices, device)
+                .map(|model| Model::Ttrkrec(model.into())),
         };
         model.map_err(|error| {
             let error = Error::from(error);

@@ -7,8 +7,8 @@ use candle_core::{Device, Result};
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use super::Weights;
 use super::layers::Norm;
+use super::{Random, Ranking, Weights};
 use crate::ops::Function::Relu;
 use crate::ops::{
     Groups, Indices, Matrix, add, add_to_rows, gather, map, matmul, multi_head_attention, row_dot,
@@ -22,6 +22,8 @@ pub struct Config {
     /// The numbers that come with each candidate, and with each learner.
     pub evidence: usize,
     pub features: usize,
+    /// Whether each item has an embedding (Eq. 5). Without one, only its evidence counts.
+    pub embedding: bool,
     /// False leaves out Eq. 6: the paper's ablation TTRKRec-ot.
     pub order: bool,
 }
@@ -79,7 +81,7 @@ pub fn order_encoding(order: &[u32], width: usize, device: &Device) -> Result<Ma
 
 pub struct Reranker {
     pub config: Config,
-    embedding: Matrix,
+    embedding: Option<Matrix>,
     encoding: Option<Matrix>,
     evidence: Matrix,
     /// Queries, keys and values. Eq. 8's matrix for each head is part of this one.
@@ -103,16 +105,18 @@ impl Reranker {
     /// `order` has each item's place in its course.
     pub fn new(config: &Config, order: &[u32], weights: &mut Weights) -> Result<Self> {
         let d = config.width;
-        let embedding = weights.get("reranker.embedding", (order.len(), d), |random, _, _| {
-            random.random_range(-0.1..0.1)
-        })?;
+        let small = |random: &mut Random, _, _| random.random_range(-0.1..0.1);
+        let embedding =
+            config.embedding.then(|| weights.get("reranker.embedding", (order.len(), d), small));
+        let embedding = embedding.transpose()?;
+        let evidence = weights.linear("reranker.evidence", (config.evidence, d))?;
         Ok(Self {
             encoding: config
                 .order
-                .then(|| order_encoding(order, d, embedding.device()))
+                .then(|| order_encoding(order, d, evidence.device()))
                 .transpose()?,
             embedding,
-            evidence: weights.linear("reranker.evidence", (config.evidence, d))?,
+            evidence,
             attention: weights.linear("reranker.attention", (d, 3 * d))?,
             merge: weights.linear("reranker.merge", (d, d))?,
             norm: Norm::new("reranker.norm", d, weights)?,
@@ -131,9 +135,9 @@ impl Reranker {
     pub fn forward(&self, candidates: &Candidates) -> Result<Matrix> {
         let Candidates { groups, items, evidence, features } = candidates;
         // Eq. 5 and 6
-        let mut x = add(&gather(&self.embedding, items)?, &matmul(evidence, &self.evidence)?)?;
-        if let Some(encoding) = &self.encoding {
-            x = add(&x, &gather(encoding, items)?)?;
+        let mut x = matmul(evidence, &self.evidence)?;
+        for table in [&self.embedding, &self.encoding].into_iter().flatten() {
+            x = add(&x, &gather(table, items)?)?;
         }
         // Eq. 7-9
         let attended = multi_head_attention(&matmul(&x, &self.attention)?, groups)?;
@@ -151,8 +155,8 @@ impl Reranker {
     }
 
     /// Each list's items with their scores, best first.
-    pub fn rank(&self, lists: &[&Shortlist]) -> Result<Vec<Vec<(u32, f32)>>> {
-        let device = self.embedding.device();
+    pub fn rank(&self, lists: &[&Shortlist]) -> Result<Vec<Ranking>> {
+        let device = self.evidence.device();
         let filled: Vec<&Shortlist> =
             lists.iter().copied().filter(|list| !list.items.is_empty()).collect();
         let parts: Vec<_> = filled.chunks(if device.is_cuda() { 1024 } else { 8 }).collect();
@@ -161,7 +165,7 @@ impl Reranker {
         })?;
         let mut scores = scores.into_iter().flatten();
         let ranked = lists.iter().map(|list| {
-            let mut ranked: Vec<(u32, f32)> = list.items.iter().copied().zip(&mut scores).collect();
+            let mut ranked: Ranking = list.items.iter().copied().zip(&mut scores).collect();
             ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
             ranked
         });

@@ -4,7 +4,7 @@ use candle_core::{DType, Device, Result};
 use candle_nn::VarBuilder;
 use rand::RngExt;
 
-use crate::ops::Matrix;
+use crate::ops::{Matrix, stack};
 
 /// The source of all randomness. Its sequence is fixed by its algorithm, not by a crate's version.
 pub type Random = rand_xoshiro::Xoshiro256PlusPlus;
@@ -21,7 +21,7 @@ pub struct Weights<'a> {
 
 enum Source<'a> {
     Seeded(&'a mut Random),
-    Stored(VarBuilder<'a>),
+    Stored { matrices: VarBuilder<'a>, learn: bool },
 }
 
 impl<'a> Weights<'a> {
@@ -32,9 +32,18 @@ impl<'a> Weights<'a> {
 
     /// Constants, moved to `device`. A missing name or a wrong shape is an error.
     pub fn stored(matrices: &Named, device: &Device) -> Self {
+        Self::of(matrices, false, device)
+    }
+
+    /// Copies of stored matrices, which go on learning.
+    pub fn resumed(matrices: &Named, device: &Device) -> Self {
+        Self::of(matrices, true, device)
+    }
+
+    fn of(matrices: &Named, learn: bool, device: &Device) -> Self {
         let tensors = matrices.iter().map(|(name, matrix)| (name.clone(), matrix.tensor().clone()));
-        let source =
-            Source::Stored(VarBuilder::from_tensors(tensors.collect(), DType::F32, device));
+        let matrices = VarBuilder::from_tensors(tensors.collect(), DType::F32, device);
+        let source = Source::Stored { matrices, learn };
         Self { source, device: device.clone(), taken: Vec::new() }
     }
 
@@ -51,7 +60,10 @@ impl<'a> Weights<'a> {
         start: impl Fn(&mut Random, usize, usize) -> f32,
     ) -> Result<Matrix> {
         let matrix = match &mut self.source {
-            Source::Stored(stored) => Matrix::new(stored.get((rows, columns), name)?)?,
+            Source::Stored { matrices, learn } => {
+                let matrix = Matrix::new(matrices.get((rows, columns), name)?)?;
+                if *learn { stack(&[matrix])?.leaf() } else { matrix }
+            }
             Source::Seeded(random) => {
                 let values = (0..rows * columns).map(|i| start(random, i / columns, i % columns));
                 Matrix::from_vec(values.collect(), columns, &self.device)?.leaf()

@@ -30,7 +30,7 @@ mod top_n;
 pub use adamw::AdamW;
 pub use attention::causal_attention;
 pub use autograd::{Gradients, backward};
-pub use cpu::{instruction_set, map_parts};
+pub use cpu::{dot_product, instruction_set, map_parts};
 pub use dropout::Dropout;
 pub use elementwise::{Function, add, blend, map};
 pub use gather::{Indices, gather, stack};

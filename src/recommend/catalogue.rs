@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::dataset::{ItemName, ItemNumbers};
+use crate::dataset::{CatalogueRows, Facts, ItemName, Reader, Task};
 use crate::error::Result;
-use crate::models::Task;
 use crate::store::{ItemRow, Key, Snapshot};
 
 /// A course or concept as a list shows it.
@@ -28,39 +27,35 @@ struct Run {
 }
 
 /// What a request may be offered.
-pub(super) struct Scope {
+pub(super) struct Window {
     pub as_of: i64,
     /// If there are any, only the concepts of these.
     pub courses: Vec<Key>,
 }
 
 pub(super) struct Catalogue {
-    pub numbers: ItemNumbers,
+    pub reader: Reader,
+    pub facts: Facts,
     /// Each item's runs that are not retired, the latest to open first.
     runs: Vec<Vec<Run>>,
 }
 
 impl Catalogue {
     pub fn read(cache: &Snapshot, task: Task, items: &[ItemName]) -> Result<Self> {
-        let (mut rows, courses, resources) = match task {
-            Task::Course => (cache.courses()?, Vec::new(), Vec::new()),
-            Task::Concept => (cache.concepts()?, cache.courses()?, cache.resources()?),
-        };
-        let numbers = ItemNumbers::new(items, &rows, &resources);
+        let all = CatalogueRows::read(cache, task)?;
+        let reader = Reader::new(task, &all, items);
+        let (facts, numbers) = (Facts::new(&all, &reader, items), &reader.items);
         let course_ids: HashMap<Key, &String> =
-            courses.iter().map(|row| (row.key, &row.id)).collect();
+            all.courses.iter().map(|row| (row.key, &row.id)).collect();
         let mut taught_by: HashMap<Key, Vec<String>> = HashMap::default();
-        for (_, resource, concept) in resources {
-            taught_by.entry(concept).or_default().push(resource);
+        for (_, resource, concept) in &all.resources {
+            taught_by.entry(*concept).or_default().push(resource.clone());
         }
         let met_in = |row: ItemRow| {
             let names = numbers
                 .get(row.key)
                 .filter(|_| row.course.is_none())
                 .map(|item| &items[item as usize].courses);
-            let find = |id| {
-                courses.binary_search_by_key(&id, |course| &course.id).ok().map(|at| &courses[at])
-            };
             let within = |&ItemRow { key, retired, opens, closes, .. }| ItemRow {
                 course: Some(key),
                 retired: retired || row.retired,
@@ -69,10 +64,11 @@ impl Catalogue {
                 ..row.clone()
             };
             let found: Vec<ItemRow> =
-                names.into_iter().flatten().filter_map(find).map(within).collect();
+                names.into_iter().flatten().filter_map(|id| all.course(id)).map(within).collect();
             if found.is_empty() { vec![row] } else { found }
         };
-        rows = rows.into_iter().flat_map(met_in).filter(|row| !row.retired).collect();
+        let rows = all.items.iter().cloned().flat_map(met_in);
+        let mut rows: Vec<ItemRow> = rows.filter(|row| !row.retired).collect();
         rows.sort_by_key(|row| row.opens);
 
         let mut runs: Vec<Vec<Run>> = items.iter().map(|_| Vec::new()).collect();
@@ -87,23 +83,25 @@ impl Catalogue {
             };
             runs[number as usize].push(Run { item: Arc::new(item), course, opens, closes });
         }
-        Ok(Self { numbers, runs })
+        Ok(Self { reader, facts, runs })
     }
 
     /// What is offered for an item: if possible, within one of the learner's `own` courses.
-    pub fn offer(&self, item: u32, scope: &Scope, own: &[Key]) -> Option<&Arc<Item>> {
+    pub fn offer(&self, item: u32, window: &Window, own: &[Key]) -> Option<&Arc<Item>> {
         let within =
             |run: &Run, courses: &[Key]| run.course.is_some_and(|course| courses.contains(&course));
         let mut open = self.runs[item as usize].iter().filter(|run| {
-            run.opens.is_none_or(|time| time <= scope.as_of)
-                && run.closes.is_none_or(|time| scope.as_of < time)
-                && (scope.courses.is_empty() || within(run, &scope.courses))
+            run.opens.is_none_or(|time| time <= window.as_of)
+                && run.closes.is_none_or(|time| window.as_of < time)
+                && (window.courses.is_empty() || within(run, &window.courses))
         });
         open.clone().find(|run| within(run, own)).or_else(|| open.next()).map(|run| &run.item)
     }
 
     /// The items for which nothing is offered.
-    pub fn closed(&self, scope: &Scope) -> Vec<u32> {
-        (0..self.runs.len() as u32).filter(|&item| self.offer(item, scope, &[]).is_none()).collect()
+    pub fn closed(&self, window: &Window) -> Vec<u32> {
+        (0..self.runs.len() as u32)
+            .filter(|&item| self.offer(item, window, &[]).is_none())
+            .collect()
     }
 }

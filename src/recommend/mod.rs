@@ -1,7 +1,6 @@
 //! From a model, the catalogue and learners' current records to their lists.
 
 mod catalogue;
-mod ranking;
 
 use std::sync::Arc;
 
@@ -10,11 +9,11 @@ use parking_lot::Mutex;
 
 pub use catalogue::Item;
 
-use self::catalogue::{Catalogue, Scope};
-use self::ranking::Ranker;
+use self::catalogue::{Catalogue, Window};
 use crate::compute::{Compute, DeviceKind};
+use crate::dataset::{Study, Task};
 use crate::error::{Result, Status};
-use crate::models::{Model, ModelFile, Task};
+use crate::models::{Model, ModelFile, Query, Scope};
 use crate::ops::MAX_TOP;
 use crate::progress::{Report, Stage};
 use crate::record::{Usage, check_id, excerpt};
@@ -126,29 +125,40 @@ impl Recommender {
         let total = learners.len();
         let device = compute.device(total >= FEWEST_FOR_GPU)?;
         let (model, catalogue) = (self.model(&device)?, self.catalogue(cache)?);
-        let scope = scope(cache, request)?;
-        let ranker = Ranker {
-            model: &model,
-            numbers: &catalogue.numbers,
-            closed: &catalogue.closed(&scope),
-            top: request.top,
-            threads: (total >= FEWEST_FOR_THREADS).then_some(compute),
-        };
+        let window = window(cache, request)?;
+        let courses = catalogue.reader.courses.distinct(window.courses.iter().copied());
+        let closed = catalogue.closed(&window);
+        let scope = Scope { facts: &catalogue.facts, closed: &closed, courses: &courses };
         let opted_out = |row: &LearnerRow| row.usage == Usage::None;
+        let read = |(_, row): &(String, Option<LearnerRow>)| {
+            let row = row.as_ref().filter(|row| !opted_out(row));
+            let read = row.map(|row| catalogue.reader.study_to_serve(cache, row));
+            let mut study = read.transpose()?.unwrap_or_default();
+            if self.file.all_chosen {
+                study.choose_all();
+            }
+            Ok(study)
+        };
         let mut lists = Vec::with_capacity(total);
         for chunk in learners.chunks(CHUNK) {
             if total > CHUNK {
                 report(Stage::Recommending.at(lists.len(), total))?;
             }
-            let rows: Vec<_> =
-                chunk.iter().map(|(_, row)| row.as_ref().filter(|row| !opted_out(row))).collect();
-            for ((learner, row), (mut ranked, own)) in chunk.iter().zip(ranker.rank(cache, &rows)?)
-            {
+            let studies: Vec<Study> = chunk.iter().map(read).collect::<Result<_>>()?;
+            let queries = studies.iter().map(|study| Query {
+                study: study.now(),
+                excluded: [&study.now().done(&self.file.items)[..], &study.refused].concat(),
+            });
+            let queries: Vec<Query> = queries.collect();
+            let rank = || model.top_n(&queries, scope, request.top);
+            let ranked = if total >= FEWEST_FOR_THREADS { compute.run(rank)? } else { rank()? };
+            for (((learner, row), study), mut ranked) in chunk.iter().zip(&studies).zip(ranked) {
                 if row.as_ref().is_some_and(opted_out) {
                     ranked.clear();
                 }
                 let entry = |(item, score)| {
-                    Some(Entry { item: catalogue.offer(item, &scope, &own)?.clone(), score })
+                    let item = catalogue.offer(item, &window, &study.courses)?.clone();
+                    Some(Entry { item, score })
                 };
                 lists.push(List {
                     learner: learner.clone(),
@@ -160,7 +170,7 @@ impl Recommender {
     }
 }
 
-fn scope(cache: &Snapshot, request: &Request) -> Result<Scope> {
+fn window(cache: &Snapshot, request: &Request) -> Result<Window> {
     if request.task == Task::Course && !request.courses.is_empty() {
         return Err(
             Status::InvalidArgument.error("only the task `concept` can be limited to courses")
@@ -170,7 +180,7 @@ fn scope(cache: &Snapshot, request: &Request) -> Result<Scope> {
         |id| Status::InvalidArgument.error(format!("there is no course `{}`", excerpt(id)));
     let courses = request.courses.iter().map(|id| cache.course(id)?.ok_or_else(|| unknown(id)));
     let as_of = request.as_of.unwrap_or_else(|| jiff::Timestamp::now().as_millisecond());
-    Ok(Scope { as_of, courses: courses.collect::<Result<_>>()? })
+    Ok(Window { as_of, courses: courses.collect::<Result<_>>()? })
 }
 
 /// Each learner's id, with their row if the cache has one.

@@ -24,6 +24,7 @@ pub struct LearnerRow {
     key: i64,
     pub id: String,
     pub usage: Usage,
+    pub group: Option<String>,
 }
 
 pub struct Enrolment {
@@ -31,6 +32,7 @@ pub struct Enrolment {
     pub action: Action,
     pub origin: Origin,
     pub time: Option<i64>,
+    pub arrival: i64,
 }
 
 /// One row of activity.
@@ -45,6 +47,7 @@ pub struct Sitting {
     pub score: Option<f32>,
     pub teacher_seconds: Option<f32>,
     pub time: Option<i64>,
+    pub arrival: i64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -56,7 +59,7 @@ pub struct Assessment {
 
 macro_rules! learners {
     ($rest:literal) => {
-        concat!("SELECT key, id, use FROM learner_ids LEFT JOIN learners ON learner = key WHERE born != ?1 ", $rest)
+        concat!("SELECT key, id, use, \"group\" FROM learner_ids LEFT JOIN learners ON learner = key WHERE born != ?1 ", $rest)
     };
 }
 
@@ -78,8 +81,8 @@ macro_rules! events {
 }
 
 fn learner_row(row: &Row) -> rusqlite::Result<LearnerRow> {
-    let (key, id, usage): (_, _, Option<_>) = row.try_into()?;
-    Ok(LearnerRow { key, id, usage: usage.unwrap_or(Usage::Normal) })
+    let (key, id, usage, group): (_, _, Option<_>, _) = row.try_into()?;
+    Ok(LearnerRow { key, id, usage: usage.unwrap_or(Usage::Normal), group })
 }
 
 impl Snapshot<'_> {
@@ -113,13 +116,14 @@ impl Snapshot<'_> {
     /// At one time, an enrolment comes before its end.
     pub fn enrolments(&self, learner: &LearnerRow) -> Result<Vec<Enrolment>> {
         self.events(
-            events!("enrolments", "action", "course, action, origin"),
+            events!("enrolments", "action", "course, action, origin, arrival"),
             learner,
             |row, time| {
                 Ok(Enrolment {
                     course: row.get(2)?,
                     action: row.get(3)?,
                     origin: row.get(4)?,
+                    arrival: row.get(5)?,
                     time,
                 })
             },
@@ -131,7 +135,7 @@ impl Snapshot<'_> {
             "activity",
             "0",
             "concept, resource, course, outcome, min(seconds, 1e9), coalesce(pauses, 0) + coalesce(seeks, 0),
-             score, min(teacher_seconds, 1e9)"
+             score, min(teacher_seconds, 1e9), arrival"
         );
         self.events(sql, learner, |row, time| {
             Ok(Sitting {
@@ -143,6 +147,7 @@ impl Snapshot<'_> {
                 interruptions: row.get(7)?,
                 score: row.get(8)?,
                 teacher_seconds: row.get(9)?,
+                arrival: row.get(10)?,
                 time,
             })
         })

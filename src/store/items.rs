@@ -90,6 +90,11 @@ impl Snapshot<'_> {
         self.all(sql, [], |row| row.try_into())
     }
 
+    /// Each course with one that it requires.
+    pub fn course_prerequisites(&self) -> Result<Vec<(Key, Key)>> {
+        self.all("SELECT course, requires FROM course_prerequisites", [], |row| row.try_into())
+    }
+
     /// Each concept with one that it requires.
     pub fn concept_prerequisites(&self) -> Result<Vec<(Key, Key)>> {
         self.all("SELECT concept, requires FROM concept_prerequisites", [], |row| row.try_into())

@@ -24,7 +24,7 @@ use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 pub use batch::{Batch, Cursor, Written};
 pub use histories::{Assessment, Enrolment, LearnerRow, Sitting};
 pub use items::{ItemRow, Key};
-pub use models::ModelRow;
+pub use models::{ModelRow, Seen};
 pub use schema::CACHE_VERSION;
 pub use snapshot::{Counts, Snapshot};
 

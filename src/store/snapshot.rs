@@ -38,16 +38,18 @@ pub struct Snapshot<'a> {
     /// The change counter, and its value at the last change to the catalogue.
     pub change: i64,
     pub catalogue_change: i64,
+    /// The number of the last event to arrive.
+    pub arrival: i64,
 }
 
 impl Store {
     pub fn snapshot(&self) -> Result<Snapshot<'_>> {
         let connection = self.connection()?;
         connection.prepare_cached("BEGIN")?.execute([])?;
-        let (pending, change, catalogue_change) = connection
-            .prepare_cached("SELECT pending, change, catalogue_change FROM state")?
+        let (pending, change, catalogue_change, arrival) = connection
+            .prepare_cached("SELECT pending, change, catalogue_change, arrival FROM state")?
             .query_one([], |row| row.try_into())?;
-        Ok(Snapshot { connection, pending, change, catalogue_change })
+        Ok(Snapshot { connection, pending, change, catalogue_change, arrival })
     }
 }
 

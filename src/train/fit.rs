@@ -1,22 +1,17 @@
-//! The training loop: epochs, until held-out items stop improving.
+//! The training loop: epochs, until held-out items stop improving or time is up.
 
 use serde::{Deserialize, Serialize};
 
 use super::Run;
 use crate::error::Result;
-use crate::models::{Named, Random};
+use crate::metrics::Hits;
+use crate::models::Random;
 use crate::progress::{Progress, Report};
 
-/// Epochs on a site too small to hold anything out.
-pub(super) const EPOCHS_WITHOUT_VALIDATION: u32 = 20;
-/// Training stops after this many epochs without this relative gain.
-const PATIENCE: u32 = 2;
-const GAIN: f64 = 0.003;
-
-/// How many of these learners to hold out: a tenth, unless that would only measure noise.
-pub(super) fn validation_size(learners: usize) -> Option<usize> {
-    Some((learners / 10).min(5000)).filter(|&size| size >= 30)
-}
+/// Epochs on a site too small to validate.
+const EPOCHS_WITHOUT_VALIDATION: u32 = 20;
+/// Fewer cases than these would only measure noise.
+pub(super) const FEWEST_CASES: usize = 30;
 
 /// On a small site batches shrink, down to 8 examples, until an epoch has 64 steps.
 pub(super) fn batch_size(examples: usize, most: usize) -> usize {
@@ -25,13 +20,16 @@ pub(super) fn batch_size(examples: usize, most: usize) -> usize {
 
 /// A network in training.
 pub(super) trait Learner {
-    fn validation_learners(&self) -> usize;
+    /// What is kept of its best epoch.
+    type Snapshot;
 
-    /// One pass over the data.
+    fn validates(&self) -> bool;
+
+    /// One pass over the data, or as much of one as there is time for.
     fn epoch(&mut self, random: &mut Random, report: Report) -> Result<()>;
 
-    /// The matrices of the model as it is now and, if anything is held out, its accuracy.
-    fn snapshot(&self, random: &mut Random) -> Result<(Named, Option<Accuracy>)>;
+    /// The network as it is now and, if it validates, its accuracy.
+    fn snapshot(&self, random: &mut Random) -> Result<(Self::Snapshot, Option<Accuracy>)>;
 }
 
 /// Mean NDCG of the held-out items.
@@ -44,70 +42,67 @@ pub(super) struct Accuracy {
 
 impl Accuracy {
     /// The longest list that counts.
-    pub const DEPTH: usize = 100;
+    pub const DEPTH: usize = 50;
 
-    /// Each list has some targets.
-    pub fn of(lists: &[Vec<(u32, f32)>], targets: &[Vec<u32>]) -> Self {
-        let gain = |place: usize| 1.0 / (place as f64 + 2.0).log2();
-        let mean = |top: usize| {
-            let ndcg = |(list, targets): (&Vec<(u32, f32)>, &Vec<u32>)| {
-                let hits = list
-                    .iter()
-                    .take(top)
-                    .enumerate()
-                    .filter(|(_, entry)| targets.contains(&entry.0));
-                hits.fold(0.0, |sum, hit| sum + gain(hit.0))
-                    / (0..targets.len().min(top)).map(gain).sum::<f64>()
-            };
-            lists.iter().zip(targets).map(ndcg).sum::<f64>() / lists.len().max(1) as f64
-        };
-        Self { at_10: mean(10), deep: mean(Self::DEPTH) }
+    pub fn of(lists: impl ExactSizeIterator<Item = Hits>) -> Self {
+        let count = lists.len().max(1) as f64;
+        lists.fold(Self { at_10: 0.0, deep: 0.0 }, |Self { at_10, deep }, hits| Self {
+            at_10: at_10 + hits.ndcg(10) / count,
+            deep: deep + hits.ndcg(Self::DEPTH) / count,
+        })
     }
 }
 
-/// How the epochs went.
+/// Training ends after `patience` epochs without the relative gain `gain`.
+#[derive(Clone, Copy)]
+pub(super) struct Stopping {
+    pub max_epochs: u32,
+    pub patience: u32,
+    pub gain: f64,
+}
+
+/// How the epochs of one network went.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct LearningCurve {
-    /// The epochs run, and the one whose model was kept.
+    /// The epochs run, and the one that was kept.
     pub epochs: u32,
     pub best_epoch: u32,
-    /// How many learners had items held out, and NDCG@10 on those after each epoch.
-    pub validation_learners: usize,
+    /// NDCG@10 on held-out items after each epoch. Empty on a site too small to validate.
     pub validation_ndcg: Vec<f64>,
 }
 
-/// Gives the matrices of the best epoch.
-pub(super) fn fit(
-    learner: &mut impl Learner,
-    max_epochs: u32,
+/// Gives the snapshot of the best epoch.
+pub(super) fn fit<L: Learner>(
+    learner: &mut L,
+    Stopping { max_epochs, patience, gain }: Stopping,
     run: &Run,
     random: &mut Random,
-) -> Result<(Named, LearningCurve)> {
-    let mut curve = LearningCurve {
-        validation_learners: learner.validation_learners(),
-        ..LearningCurve::default()
-    };
-    let validates = curve.validation_learners > 0;
-    let last = if validates { max_epochs } else { max_epochs.min(EPOCHS_WITHOUT_VALIDATION) };
-    // The best score with its matrices, and the last clear gain with its epoch.
-    let (mut best, mut mark) = ((f64::MIN, Named::new()), (0.0, 0));
-    for epoch in 1..=last {
+) -> Result<(L::Snapshot, LearningCurve)> {
+    let (mut curve, validates) = (LearningCurve::default(), learner.validates());
+    let most = if validates { max_epochs } else { max_epochs.min(EPOCHS_WITHOUT_VALIDATION) };
+    // The best score with its snapshot, and the last clear gain with its epoch.
+    let (mut best, mut mark) = (None, (0.0, 0));
+    loop {
+        curve.epochs += 1;
+        let epoch = curve.epochs;
         learner.epoch(random, &|progress| (run.report)(Progress { epoch, ..progress }))?;
-        curve.epochs = epoch;
-        if !validates && epoch < last {
+        let last = epoch >= most || run.is_over();
+        if !validates && !last {
             continue;
         }
-        let (matrices, accuracy) = learner.snapshot(random)?;
+        let (snapshot, accuracy) = learner.snapshot(random)?;
         curve.validation_ndcg.extend(accuracy.map(|accuracy| accuracy.at_10));
         let score = accuracy.map_or(0.0, |accuracy| accuracy.deep);
-        if score > best.0 {
-            (best, curve.best_epoch) = ((score, matrices), epoch);
-        }
-        if score > mark.0 * (1.0 + GAIN) {
+        let kept = best.take().filter(|best: &(f64, _)| best.0 >= score).unwrap_or_else(|| {
+            curve.best_epoch = epoch;
+            (score, snapshot)
+        });
+        if score > mark.0 * (1.0 + gain) {
             mark = (score, epoch);
-        } else if epoch - mark.1 >= PATIENCE {
-            break;
         }
+        if last || epoch - mark.1 >= patience {
+            return Ok((kept.1, curve));
+        }
+        best = Some(kept);
     }
-    Ok((best.1, curve))
 }

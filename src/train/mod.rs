@@ -1,10 +1,18 @@
 //! Training: from the cache's records to a model file.
+//!
+//! Every run hides some of the latest events, fits its model to the rest, scores it on what was
+//! hidden, and then brings it up to date on everything.
 
+mod ensemble;
 mod fit;
-pub mod hhaocr;
+mod gate;
+mod hhaocr;
+mod holdout;
 mod optimizer;
 mod options;
 pub mod reranker;
+mod settings;
+mod tensor;
 pub mod ttrkrec;
 
 use std::time::Instant;
@@ -15,105 +23,167 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 pub use fit::LearningCurve;
-pub use options::{ModelChoice, TrainOptions};
+pub(crate) use gate::Active;
+pub use gate::{ActiveScore, Score, Validation};
+pub(crate) use options::deadline;
+pub use options::{Changes, ModelChoice, TrainOptions};
+pub(crate) use settings::Settings;
 
+use self::options::changed;
 use crate::compute::{Compute, DeviceKind};
-use crate::dataset::{ConceptData, CourseData, ItemName};
+use crate::dataset::{Dataset, Task};
 use crate::error::{Result, Status};
-use crate::models::{ModelFile, Named, Network, Random, Task};
+use crate::models::{ModelFile, Named, Network, Random};
 use crate::progress::Report;
-use crate::store::Snapshot;
 
 /// What a training run did.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Training {
-    pub model: String,
+    /// The model that was asked for.
+    pub model: ModelChoice,
     pub seed: u64,
-    /// All of the model's settings.
+    /// All of its settings.
     pub settings: serde_json::Value,
     pub device: DeviceKind,
     /// The learners and items that it learned from.
     pub learners: usize,
     pub items: usize,
     #[serde(flatten)]
-    pub curve: LearningCurve,
+    pub findings: Findings,
     pub seconds: f64,
+}
+
+/// What a run found out on its way.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Findings {
+    /// The model that makes the lists. For `auto` that is a baseline, if one did better.
+    pub serves: ModelChoice,
+    pub validation: Validation,
+    /// Of the networks that were trained.
+    pub sequence: Option<LearningCurve>,
+    pub reranker: Option<LearningCurve>,
     /// What the host should know about this run.
     pub notes: Vec<String>,
 }
 
-/// Where a run computes, and whom it reports to.
-struct Run<'a> {
-    device: Device,
-    compute: &'a Compute,
-    report: Report<'a>,
+/// Where a run computes, whom it reports to, and when it should be over.
+#[derive(Clone)]
+pub(crate) struct Run<'a> {
+    pub device: Device,
+    pub compute: &'a Compute,
+    pub report: Report<'a>,
+    pub deadline: Option<Instant>,
+    pub active: Option<&'a Active>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(
+        compute: &'a Compute,
+        report: Report<'a>,
+        deadline: Option<Instant>,
+    ) -> Result<Self> {
+        Ok(Self { device: compute.device(true)?, compute, report, deadline, active: None })
+    }
+
+    /// For work that may take this share of the time that is left.
+    pub fn share(&self, share: f64) -> Self {
+        let now = Instant::now();
+        let end = |end: Instant| now + end.saturating_duration_since(now).mul_f64(share);
+        Self { deadline: self.deadline.map(end), ..self.clone() }
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+}
+
+/// A model with its checked settings.
+pub(crate) struct Recipe {
+    model: ModelChoice,
+    seed: u64,
+    settings: AnySettings,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum AnySettings {
+    Ensemble(Settings),
+    Ttrkrec(ttrkrec::Settings),
+}
+
+impl Recipe {
+    pub fn new(task: Task, model: ModelChoice, seed: u64, changes: &Changes) -> Result<Self> {
+        let settings = if model == ModelChoice::Ttrkrec {
+            let settings = changed(ttrkrec::Settings::default(), changes)?;
+            settings.check().map(|()| AnySettings::Ttrkrec(settings))
+        } else {
+            let settings = changed(Settings::of(task), changes)?;
+            settings.check().map(|()| AnySettings::Ensemble(settings))
+        };
+        Ok(Self { model, seed, settings: settings? })
+    }
+
+    pub fn train(&self, data: &Dataset, run: &Run) -> Result<(ModelFile, Training)> {
+        let start = Instant::now();
+        require_contacts(data)?;
+        let random = &mut Random::seed_from_u64(self.seed);
+        let Trained { network, matrices, mut findings } = match &self.settings {
+            AnySettings::Ensemble(settings) => {
+                ensemble::train(data, self.model, settings, run, random)?
+            }
+            AnySettings::Ttrkrec(settings) => ttrkrec::train(data, settings, run, random)?,
+        };
+        for (_, matrix) in &matrices {
+            if !matrix.to_vec()?.iter().all(|value| value.is_finite()) {
+                return Err(Status::InvalidArgument
+                    .error("training diverged; lower the setting `learning_rate`"));
+            }
+        }
+        if data.all_chosen {
+            findings
+                .notes
+                .push("too few enrolments were chosen, so assigned ones were learned too".into());
+        }
+        if findings.validation.learners < fit::FEWEST_CASES {
+            findings.notes.push("too few learners could be held out for a reliable score".into());
+        }
+        let training = Training {
+            model: self.model,
+            seed: self.seed,
+            settings: json!(self.settings),
+            device: DeviceKind::of(&run.device),
+            learners: data.studies.len(),
+            items: data.items.len(),
+            findings,
+            seconds: start.elapsed().as_secs_f64(),
+        };
+        let Dataset { task, all_chosen, .. } = *data;
+        Ok((ModelFile { task, network, items: data.items.clone(), all_chosen, matrices }, training))
+    }
+}
+
+/// Each validation learner's NDCG@10 under `auto` with these changes. One seed gives one set of them.
+pub(crate) fn trial(data: &Dataset, changes: &Changes, seed: u64, run: &Run) -> Result<Vec<f64>> {
+    let settings = changed(Settings::of(data.task), changes)?;
+    settings.check().and_then(|()| require_contacts(data))?;
+    ensemble::trial(data, &settings, run, &mut Random::seed_from_u64(seed))
 }
 
 /// What training any model gives.
 struct Trained {
     network: Network,
-    items: Vec<ItemName>,
     matrices: Named,
-    learners: usize,
-    curve: LearningCurve,
-    notes: Vec<String>,
+    findings: Findings,
 }
 
-/// Lets go of `cache` once it has been read, so that the write-ahead log can shrink meanwhile.
-pub(crate) fn train(
-    cache: Snapshot,
-    options: &TrainOptions,
-    compute: &Compute,
-    report: Report,
-) -> Result<(ModelFile, Training)> {
-    let start = Instant::now();
-    let (run, random) = (
-        &Run { device: compute.device(true)?, compute, report },
-        &mut Random::seed_from_u64(options.seed),
-    );
-    let (settings, trained) = match (options.task, options.model) {
-        (Task::Course, ModelChoice::Auto | ModelChoice::Hhaocr) => {
-            let settings: hhaocr::Settings = options.settings()?;
-            settings.check()?;
-            let data = CourseData::read(&cache, report)?;
-            drop(cache);
-            (json!(settings), hhaocr::train(data, &settings, run, random)?)
-        }
-        (Task::Concept, ModelChoice::Auto | ModelChoice::Ttrkrec) => {
-            let settings: ttrkrec::Settings = options.settings()?;
-            settings.check()?;
-            let data = ConceptData::read(&cache, report)?;
-            drop(cache);
-            (json!(settings), ttrkrec::train(data, &settings, run, random)?)
-        }
-        _ => {
-            return Err(Status::InvalidArgument
-                .error("hhaocr is for the task `course`, and ttrkrec for `concept`"));
-        }
-    };
-    let Trained { network, items, matrices, learners, curve, mut notes } = trained;
-    for (_, matrix) in &matrices {
-        if !matrix.to_vec()?.iter().all(|value| value.is_finite()) {
-            return Err(Status::InvalidArgument
-                .error("training diverged; lower the setting `learning_rate`"));
-        }
+pub(crate) fn require_contacts(data: &Dataset) -> Result<()> {
+    if !data.studies.is_empty() {
+        return Ok(());
     }
-    if curve.epochs > 0 && curve.validation_learners == 0 {
-        notes.push(format!(
-            "too few learners to hold any out, so training ran a fixed {} epochs",
-            curve.epochs
-        ));
-    }
-    let training = Training {
-        model: <&str>::from(&network).into(),
-        seed: options.seed,
-        settings,
-        device: DeviceKind::of(&run.device),
-        learners,
-        items: items.len(),
-        curve,
-        seconds: start.elapsed().as_secs_f64(),
-        notes,
-    };
-    Ok((ModelFile { task: options.task, network, items, matrices }, training))
+    Err(Status::NotEnoughData.error(match data.task {
+        Task::Course => "no learner has an enrolment yet; import or record some",
+        Task::Concept => {
+            "no learner has activity on a concept yet, or on a resource that teaches one; import or record some"
+        }
+    }))
 }

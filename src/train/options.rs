@@ -1,11 +1,17 @@
 //! What a host can say about a training run.
 
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
+use std::time::{Duration, Instant};
 
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::dataset::Task;
 use crate::error::{Result, Status};
-use crate::models::Task;
+use crate::models::ensemble::Voice;
+
+/// The names and values of those settings that differ from a model's defaults.
+pub type Changes = Map<String, Value>;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -13,30 +19,81 @@ pub struct TrainOptions {
     pub task: Task,
     pub model: ModelChoice,
     pub seed: u64,
-    /// An object with those of the model's settings that differ from its defaults.
-    pub settings: Option<Value>,
+    pub settings: Changes,
+    /// The seconds that the run should take at most.
+    pub budget: Option<f64>,
 }
 
 /// The model to train.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+    strum::Display,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum ModelChoice {
-    /// The best model for the task: hhaocr for courses, ttrkrec for concepts
+    /// All of the others together, sized to the data
     #[default]
     Auto,
-    /// For courses: hypergraph convolutions, attention and an LSTM
+    /// Hypergraph convolutions, attention and an LSTM
     Hhaocr,
-    /// For concepts: tensor decomposition and transformer re-ranking
+    /// Tensor decomposition and transformer re-ranking
     Ttrkrec,
+    /// What has been chosen most, lately
+    Popular,
+    /// What comes next in the course, or has just been unlocked
+    Syllabus,
+    /// What others chose soon after the learner's last items
+    Markov,
+    /// A linear model of which items go together
+    Ease,
 }
 
-impl TrainOptions {
-    pub(super) fn settings<T: Default + DeserializeOwned>(&self) -> Result<T> {
-        let invalid = |error| Status::InvalidArgument.error(format!("the settings: {error}"));
-        self.settings
-            .as_ref()
-            .map_or_else(|| Ok(T::default()), |settings| T::deserialize(settings).map_err(invalid))
+impl ModelChoice {
+    pub const BASELINES: [Self; 4] = [Self::Popular, Self::Syllabus, Self::Markov, Self::Ease];
+
+    /// The voice of a model that is one source alone.
+    pub(super) fn voice(self) -> Option<Voice> {
+        match self {
+            Self::Auto | Self::Ttrkrec => None,
+            Self::Hhaocr => Some(Voice::Sequence),
+            Self::Popular => Some(Voice::Popular),
+            Self::Syllabus => Some(Voice::Syllabus),
+            Self::Markov => Some(Voice::Soon),
+            Self::Ease => Some(Voice::Ease),
+        }
     }
+}
+
+/// When a budget of these seconds ends, if it starts now.
+pub(crate) fn deadline(budget: Option<f64>) -> Result<Option<Instant>> {
+    let end = |seconds: f64| {
+        let span = Duration::try_from_secs_f64(seconds).ok().filter(|span| !span.is_zero());
+        span.and_then(|span| Instant::now().checked_add(span)).ok_or_else(|| {
+            Status::InvalidArgument.error("`budget` must be a positive number of seconds")
+        })
+    };
+    budget.map(end).transpose()
+}
+
+pub(super) fn changed<T: Serialize + DeserializeOwned>(
+    defaults: T,
+    changes: &Changes,
+) -> Result<T> {
+    let mut settings = json!(defaults);
+    for (name, value) in changes {
+        settings[name] = value.clone();
+    }
+    T::deserialize(settings)
+        .map_err(|error| Status::InvalidArgument.error(format!("the settings: {error}")))
 }
 
 /// Takes each setting's name, value, least and most.

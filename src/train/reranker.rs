@@ -5,9 +5,10 @@ use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
 use super::Run;
-use super::fit::{Accuracy, Learner, batch_size};
+use super::fit::{Accuracy, FEWEST_CASES, Learner, LearningCurve, Stopping, batch_size, fit};
 use super::optimizer::{Average, Optimizer, SHARDS};
 use crate::error::Result;
+use crate::metrics::Hits;
 use crate::models::reranker::{Candidates, Config, Reranker, Shortlist};
 use crate::models::{Named, Random, Weights};
 use crate::ops::Function::Softplus;
@@ -27,6 +28,14 @@ pub enum Loss {
     Bce,
 }
 
+/// The loss, and `AdamW`'s rate and weight decay.
+#[derive(Clone, Copy)]
+pub struct Descent {
+    pub loss: Loss,
+    pub rate: f32,
+    pub l2: f32,
+}
+
 /// A shortlist, and what the learner went on to.
 pub struct Example {
     pub list: Shortlist,
@@ -42,7 +51,7 @@ impl Example {
         })
     }
 
-    pub(super) fn has_a_hit(&self) -> bool {
+    fn has_a_hit(&self) -> bool {
         self.labels().any(|label| label > 0.0)
     }
 }
@@ -60,7 +69,7 @@ impl Trainer {
     pub fn new(
         config: &Config,
         order: &[u32],
-        (loss, rate, l2): (Loss, f32, f32),
+        Descent { loss, rate, l2 }: Descent,
         random: &mut Random,
         device: &Device,
     ) -> candle_core::Result<Self> {
@@ -110,24 +119,54 @@ impl Trainer {
     }
 }
 
-pub(super) struct Epochs<'a> {
-    pub trainer: Trainer,
+pub(super) struct Job<'a> {
+    pub config: &'a Config,
+    /// Each item's place in its course.
     pub order: &'a [u32],
+    pub descent: Descent,
+    /// The most examples in a step.
     pub batch: usize,
+    pub stopping: Stopping,
+}
+
+impl Job<'_> {
+    /// The weights of the best epoch, unless no example has a hit to learn from.
+    pub fn run(
+        &self,
+        training: &[Example],
+        validation: &[Example],
+        run: &Run,
+        random: &mut Random,
+    ) -> Result<Option<(Named, LearningCurve)>> {
+        let examples: Vec<&Example> =
+            training.iter().filter(|example| example.has_a_hit()).collect();
+        if examples.is_empty() {
+            return Ok(None);
+        }
+        let trainer = Trainer::new(self.config, self.order, self.descent, random, &run.device)?;
+        let mut epochs = Epochs { job: self, trainer, examples, validation, run };
+        fit(&mut epochs, self.stopping, run, random).map(Some)
+    }
+}
+
+struct Epochs<'a> {
+    job: &'a Job<'a>,
+    trainer: Trainer,
     /// Each has a hit.
-    pub examples: Vec<&'a Example>,
-    pub validation: &'a [Example],
-    pub validation_learners: usize,
-    pub run: &'a Run<'a>,
+    examples: Vec<&'a Example>,
+    validation: &'a [Example],
+    run: &'a Run<'a>,
 }
 
 impl Learner for Epochs<'_> {
-    fn validation_learners(&self) -> usize {
-        self.validation_learners
+    type Snapshot = Named;
+
+    fn validates(&self) -> bool {
+        self.validation.len() >= FEWEST_CASES
     }
 
     fn epoch(&mut self, random: &mut Random, report: Report) -> Result<()> {
-        let Self { trainer, batch, examples, run: Run { compute, .. }, .. } = self;
+        let Self { job: Job { batch, .. }, trainer, examples, run: Run { compute, .. }, .. } = self;
         examples.shuffle(random);
         let batches: Vec<_> = examples.chunks(batch_size(examples.len(), *batch)).collect();
         let mut done = 0;
@@ -146,18 +185,14 @@ impl Learner for Epochs<'_> {
         let Trainer { reranker, average, device, .. } = &self.trainer;
         let averaged = Reranker::new(
             &reranker.config,
-            self.order,
+            self.job.order,
             &mut Weights::stored(&average.matrices, device),
         )?;
         let lists: Vec<&Shortlist> = self.validation.iter().map(|example| &example.list).collect();
-        let targets = self
-            .validation
-            .iter()
-            .map(|example| example.targets.iter().map(|target| target.0).collect());
-        let accuracy = Accuracy::of(
-            &self.run.compute.run(|| averaged.rank(&lists))?,
-            &targets.collect::<Vec<_>>(),
-        );
-        Ok((average.matrices.clone(), (self.validation_learners > 0).then_some(accuracy)))
+        let lists = self.run.compute.run(|| averaged.rank(&lists))?;
+        let hits = self.validation.iter().zip(&lists).map(|(example, list)| {
+            Hits::new(list, &example.targets.iter().map(|target| target.0).collect::<Vec<_>>())
+        });
+        Ok((average.matrices.clone(), self.validates().then(|| Accuracy::of(hits))))
     }
 }

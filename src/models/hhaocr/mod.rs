@@ -9,16 +9,16 @@ mod encoder;
 pub mod hypergraph;
 mod relations;
 
-use candle_core::{Device, Result};
+use candle_core::Result;
 use serde::{Deserialize, Serialize};
 
 pub use convolutions::{Convolutions, Pool};
 pub use encoder::{Encoder, Histories};
 pub use relations::{Relation, Relations};
 
-use super::{Named, Weights};
-use crate::dataset::{History, Step};
-use crate::ops::{Dropout, ItemIndex, Jagged, Mask, Matrix};
+use super::{Named, Proposal, Query, Scorer, Weights};
+use crate::dataset::{Step, Trail};
+use crate::ops::{Dropout, Matrix, map_parts};
 
 /// The most recent courses that a learner's vector is computed from.
 pub const WINDOW: usize = 50;
@@ -89,59 +89,50 @@ impl Tables {
 pub struct Hhaocr {
     tables: Tables,
     encoder: Encoder,
-    index: ItemIndex,
+    pub scorer: Scorer,
 }
 
 impl Hhaocr {
-    /// `matrices` holds the [`Tables`] and the [`Encoder`]'s weights.
-    pub fn new(config: &Config, items: usize, matrices: &Named, device: &Device) -> Result<Self> {
-        let mut weights = Weights::stored(matrices, device);
-        let tables = Tables::stored(config, items, &mut weights)?;
-        let index = ItemIndex::new(&tables.vectors, &tables.bias)?;
-        Ok(Self { encoder: Encoder::new(config, &mut weights)?, tables, index })
+    /// `weights` holds the [`Tables`] and the [`Encoder`]'s matrices.
+    pub fn new(config: &Config, items: usize, weights: &mut Weights) -> Result<Self> {
+        let tables = Tables::stored(config, items, weights)?;
+        let scorer = Scorer::new(&tables.vectors, &tables.bias)?;
+        Ok(Self { encoder: Encoder::new(config, weights)?, tables, scorer })
     }
 
-    /// Each learner's best items with their scores (Eq. 15), without those in `closed`. Uses the
-    /// threads of the current rayon pool, if any.
-    pub fn top_n(
+    /// The best items (Eq. 15) for each query and its trail, without those in `closed`. An empty
+    /// trail gets none. Uses the threads of the current rayon pool, if any.
+    pub fn propose(
         &self,
-        learners: &[History],
+        trails: &[Trail],
+        queries: &[Query],
         closed: &[u32],
         top: usize,
-    ) -> Result<Vec<Vec<(u32, f32)>>> {
+    ) -> Result<Vec<Proposal>> {
         let device = self.tables.vectors.device();
-        let length = |&learner: &usize| window(&learners[learner].steps).len();
-        let mut order: Vec<usize> = (0..learners.len()).collect();
-        order.sort_by_key(|learner| std::cmp::Reverse(length(learner)));
-        let (known, new) = order.split_at(order.partition_point(|learner| length(learner) > 0));
+        let steps = |&learner: &usize| window(&trails[learner].steps);
+        let mut order: Vec<usize> = (0..trails.len()).filter(|i| !steps(i).is_empty()).collect();
+        order.sort_by_key(|learner| std::cmp::Reverse(steps(learner).len()));
         // Few enough steps to stay in a core's cache, or enough to fill a GPU.
-        let steps = if device.is_cuda() { 1 << 16 } else { 1 << 9 };
-        let mut groups = Vec::new();
-        for mut rest in [known, new] {
-            while let Some(first) = rest.first() {
-                let group;
-                (group, rest) = rest.split_at((steps / length(first).max(1)).min(rest.len()));
-                groups.push(group);
-            }
+        let most = if device.is_cuda() { 1 << 16 } else { 1 << 9 };
+        let (mut rest, mut groups) = (&order[..], Vec::new());
+        while let Some(first) = rest.first() {
+            let group;
+            (group, rest) = rest.split_at((most / steps(first).len()).min(rest.len()));
+            groups.push(group);
         }
-        let ranked = crate::ops::map_parts(&groups, |group| {
-            let windows: Vec<&[Step]> =
-                group.iter().map(|&learner| window(&learners[learner].steps)).collect();
-            let queries = if windows[0].is_empty() {
-                // Without a history the bias decides, which follows popularity.
-                Matrix::zeros((group.len(), self.tables.vectors.columns()), device)?
-            } else {
-                let histories = Histories::at_their_end(&windows, device)?;
-                self.encoder.forward(&self.tables, &histories, &mut Dropout::default())?
-            };
-            let excluded: Jagged =
-                group.iter().map(|&learner| learners[learner].excluded.iter().copied()).collect();
-            self.index.top_n(&queries, &Mask::new(excluded, device)?, closed, top)?.lists()
+        let found = map_parts(&groups, |group| {
+            let windows: Vec<&[Step]> = group.iter().map(steps).collect();
+            let histories = Histories::at_their_end(&windows, device)?;
+            let vectors =
+                self.encoder.forward(&self.tables, &histories, &mut Dropout::default())?;
+            let excluded = group.iter().map(|&learner| &queries[learner].excluded[..]);
+            self.scorer.propose(&vectors, excluded, closed, top)
         })?;
-        let mut lists = vec![Vec::new(); learners.len()];
-        for (&learner, list) in order.iter().zip(ranked.into_iter().flatten()) {
-            lists[learner] = list;
+        let mut proposals = vec![Proposal::default(); trails.len()];
+        for (&learner, proposal) in order.iter().zip(found.into_iter().flatten()) {
+            proposals[learner] = proposal;
         }
-        Ok(lists)
+        Ok(proposals)
     }
 }

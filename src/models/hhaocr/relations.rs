@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::hypergraph::{Hypergraph, Neighbours};
 use super::window;
-use crate::dataset::{CourseData, Step};
+use crate::dataset::{Facts, Step};
 use crate::models::Random;
 use crate::ops::{Jagged, Matrix, Sparse, map_parts};
 
@@ -54,20 +54,19 @@ pub struct Relations {
 
 impl Relations {
     /// Leaves out the hypergraphs for which the data has nothing.
-    pub fn new(data: &CourseData, device: &Device) -> Result<Self> {
+    pub fn new(sequences: &[&[Step]], facts: &Facts, device: &Device) -> Result<Self> {
         use Relation::*;
-        let items = data.items.len();
+        let items = facts.items();
         let itself = (0..items as u32).map(|item| [item]).collect();
-        let similar =
-            similar_courses(&selections(data.sequences.iter().map(Vec::as_slice)), items)?;
+        let similar = similar_courses(&selections(sequences.iter().copied()), items)?;
         let edges = [
             (LearnersOfCourse, itself),
-            (LearnersOfTeacher, data.teachers.clone()),
+            (LearnersOfTeacher, facts.teachers.items.clone()),
             (LearnersOfSimilarCourses, similar),
-            (CoursesOfTeacher, data.teachers.clone()),
-            (CoursesOfTopic, data.topics.clone()),
+            (CoursesOfTeacher, facts.teachers.items.clone()),
+            (CoursesOfTopic, facts.topics.items.clone()),
         ];
-        let links = edges.into_iter().filter(|(_, edges)| edges.rows() > 0);
+        let links = edges.into_iter().filter(|(_, edges)| edges.bound() > 0);
         let links = links.map(|(relation, edges)| {
             Ok((relation, Sparse::new(edges, items, device)?.transposed()))
         });
@@ -135,7 +134,13 @@ impl Graphs<'_> {
 }
 
 fn selections<'a>(learners: impl Iterator<Item = &'a [Step]>) -> Jagged {
-    learners.map(|steps| window(steps).iter().map(|step| step.item)).collect()
+    let distinct = |steps| {
+        let mut items: Vec<u32> = window(steps).iter().map(|step| step.item).collect();
+        items.sort_unstable();
+        items.dedup();
+        items
+    };
+    learners.map(distinct).collect()
 }
 
 /// Each course with its nearest ones, by the cosine of their sets of learners.

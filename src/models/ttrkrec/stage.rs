@@ -2,59 +2,54 @@
 
 use candle_core::{Device, Result};
 use ndarray::{Array2, s};
+use serde::{Deserialize, Serialize};
 
 use super::Slicer;
-use crate::dataset::StudySoFar;
-use crate::dataset::signals::Signal;
+use crate::dataset::signals::{Scale, Signal, Signals};
 use crate::models::reranker::Shortlist;
 use crate::models::tucker::{Tucker, context};
-use crate::models::{Named, Weights};
-use crate::ops::{
-    Indices, ItemIndex, Jagged, Mask, Matrix, Sparse, gather, matmul, sparse_product,
-};
+use crate::models::{Named, Proposal, Query, Ranking, Scorer, Weights};
+use crate::ops::{Indices, Matrix, Sparse, gather, matmul, sparse_product};
 
-const NAMES: [&str; 5] = [
+const NAMES: [&str; 6] = [
     "tensor.concepts",
     "tensor.projection",
     "tensor.readout",
     "tensor.popularity",
     "tensor.alignment",
+    "tensor.scales",
 ];
+const SCALE_COLUMNS: usize = size_of::<Scale>() / size_of::<f32>();
 /// The columns of evidence that come with each candidate.
 pub const EVIDENCE: usize = 2;
 
-/// A learner, and the items that their list must leave out.
-pub struct Query<'a> {
-    pub study: StudySoFar<'a>,
-    pub excluded: Vec<u32>,
+/// The shape of a tensor stage, and how it bins activity.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StageConfig {
+    pub signals: Signals,
+    pub kept: Vec<Signal>,
+    /// Of the concept and the learner mode.
+    pub ranks: [usize; 2],
 }
 
-/// What the tensor stage finds for a learner.
-pub struct Proposal {
-    /// Their row of the learner factor.
-    pub features: Vec<f32>,
-    pub list: Vec<(u32, f32)>,
-}
+/// A learner's row of the learner factor.
+pub struct Features(Vec<f32>);
 
-impl Proposal {
+impl Features {
     /// The first `count` items, with all numbers on a scale that does not depend on the history's length.
-    pub fn shortlist(&self, count: usize) -> Shortlist {
-        let list = &self.list[..count.min(self.list.len())];
+    pub fn shortlist(&self, list: &Ranking, count: usize) -> Shortlist {
+        let list = &list[..count.min(list.len())];
         let best = list.iter().fold(f32::MIN_POSITIVE, |most, entry| most.max(entry.1.abs()));
         let evidence = list
             .iter()
             .zip(1_u16..)
             .flat_map(|(entry, rank)| [entry.1 / best, f32::from(rank).sqrt().recip()]);
-        let square = self.features.iter().map(|feature| feature * feature).sum::<f32>()
-            / self.features.len() as f32;
+        let square =
+            self.0.iter().map(|feature| feature * feature).sum::<f32>() / self.0.len() as f32;
         Shortlist {
             items: list.iter().map(|entry| entry.0).collect(),
             evidence: evidence.collect(),
-            features: self
-                .features
-                .iter()
-                .map(|feature| feature / square.sqrt().max(1e-20))
-                .collect(),
+            features: self.0.iter().map(|feature| feature / square.sqrt().max(1e-20)).collect(),
         }
     }
 }
@@ -69,7 +64,7 @@ pub struct TensorStage {
     readout: Matrix,
     /// Turns a row of the learner factor into the features that the re-ranker was trained on.
     alignment: Matrix,
-    index: ItemIndex,
+    pub scorer: Scorer,
 }
 
 /// The number of cognitive levels that the tensor tells apart. Level is the first mode if kept.
@@ -102,18 +97,17 @@ impl TensorStage {
             crate::models::tucker::dense::to_device(readout.view(), device)?,
             Matrix::from_vec(shares.iter().map(|share| POPULARITY * share).collect(), 1, device)?,
             alignment,
+            Matrix::from_vec(slicer.scales.concat(), SCALE_COLUMNS, device)?,
         ];
         Ok(NAMES.map(String::from).into_iter().zip(matrices).collect())
     }
 
-    pub fn new(
-        slicer: Slicer,
-        [concept_rank, learner_rank]: [usize; 2],
-        weights: &mut Weights,
-    ) -> Result<Self> {
-        let (items, contexts) =
-            (slicer.scales.len(), slicer.kept_modes().iter().map(|mode| mode.1).product::<usize>());
-        let [concepts, projection, readout, popularity, alignment] = NAMES;
+    pub fn new(config: &StageConfig, items: usize, weights: &mut Weights) -> Result<Self> {
+        let StageConfig { signals, kept, ranks: [concept_rank, learner_rank] } = config.clone();
+        let [concepts, projection, readout, popularity, alignment, scales] = NAMES;
+        let scales = weights.filled(scales, (items, SCALE_COLUMNS), 0.0)?.to_vec()?;
+        let slicer = Slicer { signals, kept, scales: scales.as_chunks().0.into() };
+        let contexts = slicer.kept_modes().iter().map(|mode| mode.1).product::<usize>();
         let concepts = weights.filled(concepts, (items, concept_rank), 0.0)?;
         Ok(Self {
             projection: weights.filled(projection, (contexts * concept_rank, learner_rank), 0.0)?,
@@ -122,7 +116,7 @@ impl TensorStage {
                 (learner_rank, levels(&slicer) * concept_rank),
                 0.0,
             )?,
-            index: ItemIndex::new(&concepts, &weights.filled(popularity, (items, 1), 0.0)?)?,
+            scorer: Scorer::new(&concepts, &weights.filled(popularity, (items, 1), 0.0)?)?,
             alignment: weights.filled(alignment, (learner_rank, learner_rank), 0.0)?,
             concepts,
             slicer,
@@ -130,7 +124,12 @@ impl TensorStage {
     }
 
     /// Each learner's `top` items, without those in `closed`.
-    pub fn propose(&self, learners: &[Query], closed: &[u32], top: usize) -> Result<Vec<Proposal>> {
+    pub fn propose(
+        &self,
+        learners: &[Query],
+        closed: &[u32],
+        top: usize,
+    ) -> Result<Vec<(Proposal, Features)>> {
         let device = self.concepts.device();
         let parts: Vec<_> = learners.chunks(if device.is_cuda() { 1024 } else { 96 }).collect();
         let proposals =
@@ -144,7 +143,7 @@ impl TensorStage {
         closed: &[u32],
         top: usize,
         device: &Device,
-    ) -> Result<Vec<Proposal>> {
+    ) -> Result<Vec<(Proposal, Features)>> {
         let ((items, rank), modes) = (self.concepts.shape(), self.slicer.kept_modes());
         let contexts = self.projection.rows() / rank;
         let mut concepts = vec![Vec::new(); learners.len() * contexts];
@@ -173,15 +172,10 @@ impl TensorStage {
             device,
         )?;
         let queries = gather(&matmul(&features, &self.readout)?.reshape(rank)?, &rows)?;
-        let excluded: Jagged =
-            learners.iter().map(|query| query.excluded.iter().copied()).collect();
-        let lists =
-            self.index.top_n(&queries, &Mask::new(excluded, device)?, closed, top)?.lists()?;
+        let excluded = learners.iter().map(|query| &query.excluded[..]);
+        let proposals = self.scorer.propose(&queries, excluded, closed, top)?;
         let (width, features) = (features.columns(), matmul(&features, &self.alignment)?.to_vec()?);
-        Ok(features
-            .chunks(width)
-            .zip(lists)
-            .map(|(features, list)| Proposal { features: features.into(), list })
-            .collect())
+        let features = features.chunks(width).map(|row| Features(row.into()));
+        Ok(proposals.into_iter().zip(features).collect())
     }
 }

@@ -84,9 +84,11 @@ CREATE TABLE concept_prerequisites (concept INTEGER, requires INTEGER, PRIMARY K
 -- How far the host has read its own sources.
 CREATE TABLE cursors (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WITHOUT ROWID;
 
--- Trained models. `change` is the state of the cache that one was trained on; `summary` is JSON.
+-- Trained models. `change` and `arrival` are the counters when one was trained; `summary` is JSON.
 CREATE TABLE models (
     version INTEGER PRIMARY KEY AUTOINCREMENT, task TEXT NOT NULL, trained_at INTEGER NOT NULL,
-    change INTEGER NOT NULL, summary TEXT NOT NULL
+    change INTEGER NOT NULL, arrival INTEGER NOT NULL, summary TEXT NOT NULL
 ) STRICT;
 CREATE TABLE active_models (task TEXT PRIMARY KEY, version INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+-- The settings that `tune` found, as a JSON object.
+CREATE TABLE tunings (task TEXT PRIMARY KEY, settings TEXT NOT NULL) STRICT, WITHOUT ROWID;

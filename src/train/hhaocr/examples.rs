@@ -4,17 +4,17 @@ use candle_core::{Device, Result};
 use foldhash::HashMap;
 use rand::RngExt;
 
-use super::Loss;
 use crate::dataset::Step;
 use crate::models::Random;
 use crate::models::hhaocr::{Histories, Tables, window};
 use crate::ops::Function::Softplus;
 use crate::ops::{Indices, Jagged, Mask, Matrix, add, blend, gather, log_sum_exp, map, row_dot};
+use crate::train::settings::{Loss, Settings};
 
-/// The weight of the next course, and of the one after it.
-const TARGET_WEIGHTS: [f32; 2] = [1.0, 0.3];
+/// The steps in which the targets of one are looked for. Some steps only repeat an item.
+const LOOKAHEAD: usize = 64;
 
-/// The steps of a sequence after which a course is predicted. The window caps one learner's weight.
+/// The steps of a sequence after which an item is predicted.
 pub(super) fn inputs(sequence: &[Step]) -> &[Step] {
     window(&sequence[..sequence.len().saturating_sub(1)])
 }
@@ -87,7 +87,7 @@ impl Examples {
     /// `sequences` come longest first, and each has at least two steps.
     pub fn new(
         sequences: &[&[Step]],
-        loss: Loss,
+        Settings { loss, horizon, horizon_decay, .. }: &Settings,
         sampler: &Sampler,
         random: &mut Random,
         device: &Device,
@@ -98,12 +98,16 @@ impl Examples {
         let next = |(step, s): (usize, usize)| (s, sequences[s].len() - windows[s].len() + step);
         let (mut steps, mut targets, mut weights, mut paired) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        // For each row, the steps up to its last target.
+        let mut ends = Vec::new();
         for (row, (s, next)) in (0..).zip(histories.packed.places().map(next)) {
-            let known = &sequences[s][..sequences[s].len().min(next + TARGET_WEIGHTS.len())];
-            for (target, weight) in
-                known[next..].iter().zip(TARGET_WEIGHTS).filter(|(t, _)| t.chosen)
-            {
-                if loss == Loss::Bpr {
+            let ahead = (next..sequences[s].len()).take(LOOKAHEAD);
+            let ahead = ahead.filter(|&place| sequences[s][place].target).take(*horizon);
+            let known = &sequences[s][..ahead.clone().last().map_or(next, |last| last + 1)];
+            ends.push(known.len());
+            let decayed = std::iter::successors(Some(1.0), |weight| Some(weight * horizon_decay));
+            for (target, weight) in ahead.map(|place| &sequences[s][place]).zip(decayed) {
+                if *loss == Loss::Bpr {
                     let Some(negative) = sampler.unseen(known, random) else { continue };
                     paired.push(negative);
                 }
@@ -112,7 +116,7 @@ impl Examples {
                 weights.push(weight);
             }
         }
-        let negatives = if loss == Loss::Bpr {
+        let negatives = if *loss == Loss::Bpr {
             Negatives::Paired(Indices::new(paired, device)?)
         } else {
             let drawn = sampler.draw(random);
@@ -126,11 +130,8 @@ impl Examples {
             };
             let met: Vec<_> = sequences.iter().map(among_drawn).collect();
             // Neither what came before nor the targets themselves count against a target.
-            let skipped = histories.packed.places().map(next).map(|(s, next)| {
-                met[s]
-                    .iter()
-                    .take_while(move |met| met.0 < next + TARGET_WEIGHTS.len())
-                    .map(|met| met.1)
+            let skipped = histories.packed.places().zip(ends).map(|((_, s), end)| {
+                met[s].iter().take_while(move |met| met.0 < end).map(|met| met.1)
             });
             Negatives::Shared {
                 skipped: Mask::new(skipped.collect::<Jagged>(), device)?,

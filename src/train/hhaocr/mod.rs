@@ -1,107 +1,142 @@
-//! Training `hhaocr`: epochs of rounds of steps.
+//! Training HHAOCR: epochs of rounds of steps.
 
 mod examples;
-mod settings;
 mod trainer;
-mod validation;
 
 use rand::seq::SliceRandom;
 
-pub use settings::{Loss, Settings};
-
 use self::examples::inputs;
-use self::trainer::Trainer;
-use self::validation::Validation;
-use super::fit::{Accuracy, Learner, batch_size, fit};
-use super::{Run, Trained};
-use crate::dataset::{CourseData, Step};
-use crate::error::{Result, Status};
-use crate::models::hhaocr::Hhaocr;
-use crate::models::{Named, Network, Random};
+use self::trainer::{Checkpoint, Trainer};
+use super::fit::{Accuracy, FEWEST_CASES, Learner, LearningCurve, Stopping, batch_size, fit};
+use super::holdout::{Case, accuracy, for_cases};
+use super::{Run, Settings};
+use crate::dataset::{Facts, Step, Trail};
+use crate::error::Result;
+use crate::models::hhaocr::{Config, Hhaocr, WINDOW};
+use crate::models::{Named, Random, Weights};
+use crate::ops::map_parts;
 use crate::progress::{Report, Stage};
 
 const ROUNDS_IN_EPOCH: usize = 8;
 const MOST_STEPS_IN_ROUND: usize = 64;
-/// The most learners in a round's hypergraphs, and in those that are folded into the model.
-const LEARNERS_IN_ROUND: usize = 8192;
-const LEARNERS_IN_MODEL: usize = 32_768;
-/// With fewer chosen enrolments than this to predict, assigned ones are predicted too.
-const FEWEST_CHOSEN: usize = 50;
+/// The most sequences in an epoch, in a round's hypergraphs, and in those that the model holds.
+const IN_EPOCH: usize = 1 << 17;
+const IN_ROUND: usize = 8192;
+const IN_MODEL: usize = 32_768;
+/// The passes over the learners whose latest items were held out, and their share of the rate.
+const UPDATE_EPOCHS: usize = 2;
+const UPDATE_RATE: f32 = 0.5;
 
-pub(super) fn train(
-    mut data: CourseData,
-    settings: &Settings,
-    run: &Run,
-    random: &mut Random,
-) -> Result<Trained> {
-    let notes = Vec::from_iter(settle_targets(&mut data.sequences)?);
-    let validation = Validation::hold_out(&mut data.sequences, random);
-    let Run { compute, device, .. } = run;
-    let trainer = compute.run(|| Trainer::new(&data, settings, random, device))?;
-    let mut everyone: Vec<&[Step]> = data.sequences.iter().map(Vec::as_slice).collect();
-    everyone.shuffle(random);
-    let in_model = everyone[..everyone.len().min(LEARNERS_IN_MODEL)].to_vec();
-    let mut epochs =
-        Epochs { trainer, everyone, in_model, validation, items: data.items.len(), settings, run };
-    let (matrices, curve) = fit(&mut epochs, settings.max_epochs, run, random)?;
-    let (network, learners) = (Network::Hhaocr(epochs.trainer.config), data.sequences.len());
-    Ok(Trained { network, items: data.items, matrices, learners, curve, notes })
+/// A trained sequence model.
+pub(super) struct Sequence {
+    pub config: Config,
+    /// Those of a model file.
+    pub matrices: Named,
+    checkpoint: Checkpoint,
 }
 
-/// Makes sure that there is something to predict, and says so if that takes assigned enrolments.
-fn settle_targets(sequences: &mut [Vec<Step>]) -> Result<Option<String>> {
-    let targets = || {
-        sequences.iter().flat_map(|sequence| &sequence[sequence.len() - inputs(sequence).len()..])
-    };
-    let (all, chosen) = (targets().count(), targets().filter(|step| step.chosen).count());
-    if all == 0 {
-        return Err(Status::NotEnoughData.error(
-            "no learner has two courses yet, so there is no next course to learn from; import or record more enrolments",
-        ));
+/// The parts of these trails that are trained on. Each ends a window before the next one does.
+pub(super) fn sequences<'a>(trails: impl IntoIterator<Item = &'a Trail>) -> Vec<&'a [Step]> {
+    let parts = trails.into_iter().flat_map(|trail| {
+        (1..=trail.steps.len()).rev().step_by(WINDOW).map(|end| &trail.steps[..end])
+    });
+    parts.collect()
+}
+
+/// How many of the steps in these sequences can be predicted.
+pub(super) fn targets(sequences: &[&[Step]]) -> usize {
+    let later = sequences.iter().flat_map(|steps| &steps[steps.len() - inputs(steps).len()..]);
+    later.filter(|step| step.target).count()
+}
+
+pub(super) struct Job<'a> {
+    pub facts: &'a Facts,
+    pub settings: &'a Settings,
+    pub run: &'a Run<'a>,
+}
+
+impl<'a> Job<'a> {
+    /// `sequences` have some [`targets`].
+    pub fn train(
+        &'a self,
+        sequences: Vec<&'a [Step]>,
+        cases: Vec<&'a Case<'a>>,
+        stopping: Stopping,
+        random: &mut Random,
+    ) -> Result<(Sequence, LearningCurve)> {
+        let mut epochs = self.epochs(sequences, None, random)?;
+        epochs.cases = cases;
+        fit(&mut epochs, stopping, self.run, random)
     }
-    if chosen >= FEWEST_CHOSEN.min(all) {
-        return Ok(None);
+
+    /// Goes on from `start` with the `changed` ones of `sequences`.
+    pub fn update(
+        &'a self,
+        start: &Sequence,
+        sequences: Vec<&'a [Step]>,
+        changed: Vec<&'a [Step]>,
+        random: &mut Random,
+    ) -> Result<Sequence> {
+        let mut epochs = self.epochs(sequences, Some((&start.checkpoint, UPDATE_RATE)), random)?;
+        epochs.trained = changed;
+        for _ in 0..UPDATE_EPOCHS {
+            epochs.epoch(random, self.run.report)?;
+        }
+        Ok(epochs.snapshot(random)?.0)
     }
-    sequences.iter_mut().flatten().for_each(|step| step.chosen = true);
-    Ok(Some(format!(
-        "only {chosen} enrolments after a learner's first were chosen, so assigned ones were learned too"
-    )))
+
+    fn epochs(
+        &'a self,
+        mut sequences: Vec<&'a [Step]>,
+        start: Option<(&Checkpoint, f32)>,
+        random: &mut Random,
+    ) -> Result<Epochs<'a>> {
+        let Self { facts, settings, run: Run { compute, device, .. } } = *self;
+        sequences.shuffle(random);
+        let trainer =
+            compute.run(|| Trainer::new(&sequences, facts, settings, start, random, device))?;
+        Ok(Epochs { job: self, trainer, trained: sequences.clone(), sequences, cases: Vec::new() })
+    }
 }
 
 struct Epochs<'a> {
+    job: &'a Job<'a>,
     trainer: Trainer<'a>,
-    everyone: Vec<&'a [Step]>,
-    /// The learners whose hypergraphs are folded into the model.
-    in_model: Vec<&'a [Step]>,
-    validation: Option<Validation>,
-    items: usize,
-    settings: &'a Settings,
-    run: &'a Run<'a>,
+    /// All of them, in a random order, and those that an epoch passes over.
+    sequences: Vec<&'a [Step]>,
+    trained: Vec<&'a [Step]>,
+    cases: Vec<&'a Case<'a>>,
 }
 
 impl Learner for Epochs<'_> {
-    fn validation_learners(&self) -> usize {
-        self.validation.as_ref().map_or(0, Validation::learners)
+    type Snapshot = Sequence;
+
+    fn validates(&self) -> bool {
+        self.cases.len() >= FEWEST_CASES
     }
 
     fn epoch(&mut self, random: &mut Random, report: Report) -> Result<()> {
-        let Self {
-            trainer, everyone: learners, settings, run: Run { compute, device, .. }, ..
-        } = self;
-        learners.shuffle(random);
-        let total = learners.len();
+        let Self { job: Job { settings, run, .. }, trainer, trained, sequences, .. } = self;
+        trained.shuffle(random);
+        let (compute, total) = (run.compute, trained.len().min(IN_EPOCH));
         // On a GPU the time of a step goes into launching kernels, whatever its size.
-        let most = settings.batch.unwrap_or(if device.is_cuda() { 512 } else { 256 });
+        let most = settings.batch.unwrap_or(if run.device.is_cuda() { 512 } else { 256 });
         let in_batch = batch_size(total, most);
-        let in_round =
-            in_batch * total.div_ceil(in_batch * ROUNDS_IN_EPOCH).min(MOST_STEPS_IN_ROUND);
-        for (first, own) in (0..).step_by(in_round).zip(learners.chunks(in_round)) {
-            let others = learners[first + own.len()..].iter().chain(&learners[..first]);
-            let others: Vec<&[Step]> = others.take(LEARNERS_IN_ROUND).copied().collect();
+        let steps = total.div_ceil(in_batch * ROUNDS_IN_EPOCH).clamp(1, MOST_STEPS_IN_ROUND);
+        let rounds = (0..).step_by(in_batch * steps).zip(trained[..total].chunks(in_batch * steps));
+        for (first, own) in rounds.take_while(|_| !run.is_over()) {
+            // The parts of one trail start at one address.
+            let own_trails: foldhash::HashSet<_> = own.iter().map(|steps| steps.as_ptr()).collect();
+            let start = rand::RngExt::random_range(random, 0..sequences.len());
+            let others = sequences[start..].iter().chain(&sequences[..start]);
+            let others = others.filter(|steps| !own_trails.contains(&steps.as_ptr()));
+            let others: Vec<&[Step]> = others.take(IN_ROUND).copied().collect();
             let mut round = compute.run(|| trainer.start_round(&others, random))?;
             let batches: Vec<_> = own.chunks(in_batch).collect();
             let batches = compute.run(|| trainer.prepare(&batches, random))?;
-            for (done, batch) in (first..).step_by(in_batch).zip(batches) {
+            for (done, batch) in
+                (first..).step_by(in_batch).zip(batches).take_while(|_| !run.is_over())
+            {
                 report(Stage::Training.at(done, total))?;
                 compute.run(|| trainer.step(round.as_mut(), &batch))?;
             }
@@ -110,16 +145,20 @@ impl Learner for Epochs<'_> {
         Ok(())
     }
 
-    fn snapshot(&self, random: &mut Random) -> Result<(Named, Option<Accuracy>)> {
-        let (compute, device) = (self.run.compute, &self.run.device);
-        let Self { trainer, in_model, validation, items, .. } = self;
-        compute.run(|| {
-            let matrices = trainer.fold(in_model, random)?;
-            let score = |validation: &Validation| {
-                validation.score(&Hhaocr::new(&trainer.config, *items, &matrices, device)?)
-            };
-            let accuracy = validation.as_ref().map(score).transpose()?;
-            Ok((matrices, accuracy))
-        })
+    fn snapshot(&self, random: &mut Random) -> Result<(Sequence, Option<Accuracy>)> {
+        let Self { job: Job { facts, run, .. }, trainer, sequences, cases, .. } = self;
+        let matrices = run
+            .compute
+            .run(|| trainer.fold(&sequences[..sequences.len().min(IN_MODEL)], random))?;
+        let (config, checkpoint) = (trainer.config.clone(), trainer.checkpoint());
+        let model =
+            Hhaocr::new(&config, facts.items(), &mut Weights::stored(&matrices, &run.device))?;
+        let lists = for_cases(cases, facts, run, |queries, scope| {
+            let trails = map_parts(queries, |query| Ok(scope.trail(query)))?;
+            let proposals = model.propose(&trails, queries, scope.closed, Accuracy::DEPTH)?;
+            Ok(proposals.into_iter().map(|proposal| proposal.list).collect())
+        })?;
+        let accuracy = self.validates().then(|| accuracy(cases, &lists));
+        Ok((Sequence { config, matrices, checkpoint }, accuracy))
     }
 }

@@ -6,18 +6,20 @@
 use candle_core::{Device, Result};
 use rand::{RngExt, SeedableRng};
 
-use super::Settings;
 use super::examples::{Examples, Sampler, inputs};
-use crate::dataset::{CourseData, Step};
+use crate::dataset::{Facts, Step};
 use crate::models::hhaocr::{Config, Convolutions, Encoder, Pool, Relations, Tables, window};
 use crate::models::{Named, Random, Weights};
 use crate::ops::{Dropout, Gradients, Matrix, add, backward, map_parts};
+use crate::train::Settings;
 use crate::train::optimizer::{Average, Optimizer, SHARDS};
 
 /// A shard with fewer steps would spend its time on the weights.
 const SHARD_STEPS: usize = 128;
 /// The convolutions take one step for each round, so they take longer ones.
 const SLOW_RATE: f32 = 2.0;
+
+const BIAS: &str = "bias";
 
 type Shard = (Examples, Dropout);
 
@@ -32,7 +34,7 @@ struct Network {
 }
 
 impl Network {
-    /// `counts` are the enrolments of each course.
+    /// `counts` are the learners of each item.
     fn new(config: &Config, counts: &[u32], weights: &mut Weights) -> Result<(Self, Named)> {
         let encoder = Encoder::new(config, weights)?;
         let encoder_matrices = weights.take();
@@ -43,15 +45,38 @@ impl Network {
             weights.get("embedding", (counts.len(), config.width), |random, item, _| {
                 if counts[item] > 0 { random.random_range(-0.03..0.03) } else { 0.0 }
             })?;
-        let mean = counts.iter().map(|&count| count as f32).sum::<f32>() / counts.len() as f32;
-        let popularity =
-            |_: &mut _, item: usize, _| ((counts[item] as f32 + 1.0) / (mean + 1.0)).ln();
-        let bias = weights.get("bias", (counts.len(), 1), popularity)?;
+        let popularity = popularity(counts);
+        let bias = weights.get(BIAS, (counts.len(), 1), |_, item, _| popularity[item])?;
         let all = [encoder_matrices.clone(), convolution_matrices.clone(), weights.take()].concat();
         Ok((
             Self { encoder, encoder_matrices, embedding, bias, convolutions, convolution_matrices },
             all,
         ))
+    }
+}
+
+/// The bias that each item starts from.
+fn popularity(counts: &[u32]) -> Vec<f32> {
+    let mean = counts.iter().map(|&count| count as f32).sum::<f32>() / counts.len() as f32;
+    counts.iter().map(|&count| ((count as f32 + 1.0) / (mean + 1.0)).ln()).collect()
+}
+
+/// What training can go on from.
+pub(super) struct Checkpoint {
+    parameters: Named,
+    counts: Vec<u32>,
+}
+
+impl Checkpoint {
+    /// The parameters, with each bias moved as far as its item's popularity has.
+    fn for_counts(&self, counts: &[u32]) -> Result<Named> {
+        let moves = popularity(counts).into_iter().zip(popularity(&self.counts));
+        let moves: Vec<f32> = moves.map(|(now, then)| now - then).collect();
+        let mut parameters = self.parameters.clone();
+        for (_, bias) in parameters.iter_mut().filter(|named| named.0 == BIAS) {
+            *bias = add(&bias.constant(), &Matrix::from_vec(moves.clone(), 1, bias.device())?)?;
+        }
+        Ok(parameters)
     }
 }
 
@@ -77,26 +102,35 @@ pub(super) struct Trainer<'a> {
 }
 
 impl<'a> Trainer<'a> {
+    /// With a `start`, it goes on from there at that share of the learning rate.
     pub fn new(
-        data: &CourseData,
+        sequences: &[&[Step]],
+        facts: &Facts,
         settings: &'a Settings,
+        start: Option<(&Checkpoint, f32)>,
         random: &mut Random,
         device: &Device,
     ) -> Result<Self> {
-        let mut counts = vec![0; data.items.len()];
-        for step in data.sequences.iter().flat_map(|sequence| window(sequence)) {
-            counts[step.item as usize] += 1;
+        let mut counts = vec![0; facts.items()];
+        for step in sequences.iter().flat_map(|sequence| window(sequence)) {
+            counts[step.item as usize] += u32::from(step.target);
         }
-        let relations = settings.hypergraphs.then(|| Relations::new(data, device)).transpose()?;
+        let relations = settings.hypergraphs.then(|| Relations::new(sequences, facts, device));
+        let relations = relations.transpose()?;
         let config = Config {
             width: settings.width,
             relations: relations.iter().flat_map(Relations::names).collect(),
         };
-        let (network, all) = Network::new(&config, &counts, &mut Weights::seeded(random, device))?;
+        let mut weights = match start {
+            Some((start, _)) => Weights::resumed(&start.for_counts(&counts)?, device),
+            None => Weights::seeded(random, device),
+        };
+        let (network, all) = Network::new(&config, &counts, &mut weights)?;
         let Network { embedding, bias, encoder_matrices, convolution_matrices, .. } = &network;
         let fast = encoder_matrices.iter().map(|named| &named.1).chain([embedding, bias]);
         let slow = convolution_matrices.iter().map(|named| &named.1).chain([embedding]);
-        let Settings { learning_rate, l2, .. } = *settings;
+        let (learning_rate, l2) =
+            (settings.learning_rate * start.map_or(1.0, |s| s.1), settings.l2);
         Ok(Self {
             fast: Optimizer::new(fast, learning_rate, l2)?,
             slow: Optimizer::new(slow, SLOW_RATE * learning_rate, l2)?,
@@ -138,7 +172,7 @@ impl<'a> Trainer<'a> {
     pub fn prepare(&self, batches: &[&[&[Step]]], random: &mut Random) -> Result<Vec<Vec<Shard>>> {
         let sorted = map_parts(batches, |batch| {
             let mut batch: Vec<&[Step]> =
-                batch.iter().filter(|steps| steps.len() > 1).copied().collect();
+                batch.iter().filter(|steps| super::targets(&[steps]) > 0).copied().collect();
             batch.sort_by_key(|sequence| std::cmp::Reverse(inputs(sequence).len()));
             Ok(batch)
         })?;
@@ -151,7 +185,7 @@ impl<'a> Trainer<'a> {
             map_parts(shards, |&(shard, seed)| {
                 let random = &mut Random::seed_from_u64(seed);
                 let examples =
-                    Examples::new(shard, self.settings.loss, &self.sampler, random, &self.device)?;
+                    Examples::new(shard, self.settings, &self.sampler, random, &self.device)?;
                 Ok((examples, Dropout { rate: self.settings.dropout, seed: random.random() }))
             })
         })
@@ -194,6 +228,10 @@ impl<'a> Trainer<'a> {
             self.slow.step(&mut backward(&results)?)?;
         }
         self.average.update()
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { parameters: self.average.matrices.clone(), counts: self.counts.clone() }
     }
 
     /// The matrices of a model file: the averaged network, with its hypergraphs over `learners`

@@ -13,7 +13,7 @@ use crate::train::reranker::Loss;
 const MOST_SIGNALS: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(deny_unknown_fields)]
 pub struct Settings {
     /// The modes that are kept beside learner and concept.
     pub signals: Vec<Signal>,

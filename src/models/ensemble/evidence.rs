@@ -1,0 +1,182 @@
+//! What the re-ranker is told about each candidate, mostly as logarithms.
+
+use serde::{Deserialize, Serialize};
+use strum::{EnumCount, VariantArray};
+
+use super::tally::{DEPTH, Learner, Sum, Tally};
+use super::{Evidence, Source};
+use crate::dataset::{DAY, Links, Step};
+use crate::models::reranker::Shortlist;
+
+/// Every kind of evidence about one candidate.
+pub type Row = [f32; Evidence::COUNT];
+
+/// `ln(1 + x / unit)` with the sign of `x`: linear below the unit, and logarithmic above it.
+fn log(x: f32, unit: f32) -> f32 {
+    if x == 0.0 { 0.0 } else { (1.0 + x.abs() / unit).ln().copysign(x) }
+}
+
+impl Tally<'_> {
+    /// The evidence about these candidates, once they have been fused.
+    pub fn evidence(&self, items: impl Iterator<Item = u32>) -> Vec<Row> {
+        let (mut common, sources, facts) = ([0.0; Evidence::COUNT], self.sources, self.scope.facts);
+        self.of_the_learner(&mut common);
+        let Learner { trail, sequence, tensor, .. } = self.learner;
+        let sequence = sources.sequence.as_ref().zip(sequence.filter(|own| !own.list.is_empty()));
+        let normaliser = sequence.map_or(0.0, |(_, own)| {
+            let shares = own.list.iter().take(DEPTH).map(|entry| (entry.1 - own.list[0].1).exp());
+            own.list[0].1 + shares.sum::<f32>().ln()
+        });
+        let tensor = sources.tensor.as_ref().zip(tensor.filter(|own| !own.list.is_empty()));
+        let open_next = self.sum(Sum::Next).iter().filter(|entry| !self.excluded[entry.0 as usize]);
+        let open_next = open_next.map(|entry| entry.1).sum::<f32>() + 0.01;
+        let in_course = trail.latest_courses().next().unwrap_or_default();
+        let last = in_course.last();
+        let furthest = in_course.iter().filter_map(|step| step.rank).max();
+        // A share of the choices that is small for a catalogue of this size.
+        let rare = 0.05 / facts.items() as f32;
+
+        let row = |item: u32| {
+            use Evidence::*;
+            let mut row = common;
+            let mut set = |evidence: Evidence, value| row[evidence as usize] = value;
+            if let Some((model, own)) = sequence {
+                let chance = model.scorer.score(own, item) - normaliser;
+                set(Sequence, chance.max(-14.0) + 7.0);
+                set(SequenceShare, (0.5 * chance).exp());
+            }
+            if let Some((stage, own)) = tensor {
+                set(Tensor, stage.scorer.score(own, item) / own.list[0].1.abs().max(1e-9));
+            }
+            let sum = |sum| self.sum(sum).get(item);
+            set(NextShare, (sum(Sum::Next) / open_next).sqrt());
+            for (evidence, of, unit) in [
+                (Next, Sum::Next, 0.003),
+                (NextBefore, Sum::NextBefore, 0.003),
+                (Soon, Sum::Soon, 0.01),
+                (SoonRecent, Sum::SoonRecent, 0.01),
+                (Elsewhere, Sum::Elsewhere, 0.01),
+                (Ease, Sum::Ease, 0.01),
+                (EaseRecent, Sum::EaseRecent, 0.005),
+                (Syllabus, Sum::Syllabus, 0.01),
+                (Assigned, Sum::Assigned, 0.003),
+                (Group, Sum::Group, 0.003),
+                (Day, Sum::Day, 0.002),
+                (Fortnight, Sum::Fortnight, 0.001),
+                (Unfinished, Sum::Unfinished, 0.01),
+                (Fused, Sum::Fused, 0.03),
+            ] {
+                set(evidence, log(sum(of), unit));
+            }
+            let shared = |links: &Links, sum| {
+                let owners = links.owners.row(item as usize).iter();
+                log(owners.map(|&owner| self.sum(sum).get(owner)).sum(), 0.2)
+            };
+            set(Teacher, shared(&facts.teachers, Sum::Teachers));
+            set(TeacherRecent, shared(&facts.teachers, Sum::TeachersRecent));
+            set(Topic, shared(&facts.topics, Sum::Topics));
+            set(TopicRecent, shared(&facts.topics, Sum::TopicsRecent));
+
+            let own = &sources.counts.popularity[item as usize];
+            set(Overall, log(own.overall, rare));
+            set(Trend, log(own.trend, rare));
+            set(Rising, log(own.rising, rare));
+            set(Lately, log(own.lately, rare));
+            set(First, log(own.first, rare));
+            set(Untried, f32::from(own.overall == 0.0));
+            set(Age, log(own.age, 7.0));
+            set(Difficulty, own.difficulty);
+
+            let required = facts.prerequisites.owners.row(item as usize).iter();
+            set(Unmet, log(required.filter(|&&i| !self.excluded[i as usize]).count() as f32, 1.0));
+            if let Some(place) = last.and_then(|last| facts.place(item, last.course?)) {
+                let from = |rank: Option<u32>| Some(place.rank? as f32 - rank? as f32);
+                let distance = from(last.and_then(|last| last.rank)).unwrap_or(0.0);
+                set(SameCourse, 1.0);
+                set(Ahead, log(distance.max(0.0), 1.0));
+                set(Behind, log((-distance).max(0.0), 0.3));
+                set(Beyond, log(from(furthest).unwrap_or(0.0), 1.0));
+            }
+            row
+        };
+        items.map(row).collect()
+    }
+
+    fn of_the_learner(&self, row: &mut Row) {
+        use Evidence::*;
+        let mut set = |evidence: Evidence, value| row[evidence as usize] = value;
+        let (Learner { query, trail, .. }, counts) = (self.learner, &self.sources.counts);
+        set(Length, log(trail.steps.len() as f32, 0.5));
+        set(Limited, f32::from(!self.scope.courses.is_empty()));
+        let ends = trail.latest_moments().take(12).filter_map(<[Step]>::last);
+        let ends: Vec<&Step> = ends.collect();
+        let Some(last) = ends.first() else { return };
+        let share = counts.popularity[last.item as usize].overall;
+        set(LastOverall, log(share, 0.05 / counts.popularity.len() as f32));
+        // How many of the latest steps went just ahead in the syllabus.
+        let onward = |pair: &[&Step]| match (pair[1].rank, pair[0].rank) {
+            (Some(from), Some(to)) if to == from + 1 => 1.0,
+            (Some(_), Some(_)) => -1.0,
+            _ => 0.0,
+        };
+        set(Orderly, ends.windows(2).rev().fold(0.0, |sum, pair| 0.8 * sum + onward(pair)));
+        let days = |from: Option<i64>, to: Option<i64>| {
+            from.zip(to).map_or(0.0, |(from, to)| (to - from).max(0) as f32 / DAY as f32)
+        };
+        set(Idle, log(days(query.study.last_time(), counts.config.clock), 1.0));
+        set(Pause, log(days(ends.get(1).and_then(|step| step.time), last.time), 0.001));
+        let latest = query.study.contacts.iter().rev().take(20);
+        let scores: Vec<f32> =
+            latest.filter_map(|contact| contact.score).map(|s| s - 0.5).collect();
+        let assessed = query.study.assessment.map(|assessment| assessment.score - 0.5);
+        set(LastScore, scores.first().copied().unwrap_or(0.0));
+        let mean = scores.iter().sum::<f32>() + assessed.unwrap_or(0.0);
+        set(MeanScore, mean / (scores.len() + 1) as f32);
+    }
+}
+
+/// The evidence that one re-ranker reads, each with its mean and spread in training.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Columns(Vec<(Evidence, f32, f32)>);
+
+impl Columns {
+    /// Standard deviations at which evidence is cut off.
+    const BOUND: f32 = 6.0;
+
+    /// Leaves out what does not vary, since nothing would be learned of it.
+    pub fn fit(rows: &[&Row], sources: &[Source]) -> Self {
+        let mean = |value: &dyn Fn(&Row) -> f64| {
+            rows.iter().map(|row| value(row)).sum::<f64>() / rows.len() as f64
+        };
+        let column = |&evidence: &Evidence| {
+            let centre = mean(&|row| row[evidence as usize].into());
+            let spread = mean(&|row| (f64::from(row[evidence as usize]) - centre).powi(2)).sqrt();
+            let wanted = evidence.source().is_none_or(|source| sources.contains(&source));
+            // Rare evidence is not blown up.
+            (wanted && spread > 1e-4 || evidence == Evidence::Length).then_some((
+                evidence,
+                centre as f32,
+                spread.max(0.1) as f32,
+            ))
+        };
+        Self(Evidence::VARIANTS.iter().filter_map(column).collect())
+    }
+
+    /// How many numbers come with each candidate, and with each learner.
+    pub fn widths(&self) -> (usize, usize) {
+        (self.0.len(), self.0.iter().filter(|column| column.0.is_of_the_learner()).count())
+    }
+
+    pub fn shortlist(&self, items: Vec<u32>, rows: &[Row]) -> Shortlist {
+        let scaled = |row: &Row, &(evidence, mean, spread): &(Evidence, f32, f32)| {
+            ((row[evidence as usize] - mean) / spread).clamp(-Self::BOUND, Self::BOUND)
+        };
+        let mut evidence = Vec::with_capacity(rows.len() * self.0.len());
+        for row in rows {
+            evidence.extend(self.0.iter().map(|column| scaled(row, column)));
+        }
+        let of_learner = self.0.iter().filter(|column| column.0.is_of_the_learner());
+        let features = of_learner.filter_map(|column| Some(scaled(rows.first()?, column)));
+        Shortlist { items, evidence, features: features.collect() }
+    }
+}

@@ -1,0 +1,286 @@
+//! One learner's sums over the count models and the catalogue, and the lists that they propose.
+
+use strum::{EnumCount, VariantArray};
+
+use super::{Sources, Voice};
+use crate::dataset::{Links, Step, Trail};
+use crate::models::counts::{Sums, Table, day_row};
+use crate::models::{Proposal, Query, Ranking, Scope};
+
+/// The moments that count as recent. Each counts this much of the one after it.
+const RECENT: usize = 8;
+const RECENT_DECAY: f32 = 0.6;
+/// The steps that count as the whole history.
+const WHOLE: usize = 64;
+/// The courses that a learner may be in the middle of.
+const COURSES_AT_ONCE: usize = 6;
+/// How far the syllabus is followed each way, in items that qualify.
+const SYLLABUS_REACH: usize = 24;
+/// A teacher or topic with more items proposes none.
+const LARGEST_PROPOSING: usize = 256;
+/// The candidates of each voice, and the rank at which one counts half in their fusion.
+pub(super) const DEPTH: usize = 40;
+const HALF_RANK: f32 = 4.0;
+
+/// A sum for each item or, for the last four, for each teacher or topic.
+#[derive(Clone, Copy, EnumCount, VariantArray)]
+pub(super) enum Sum {
+    Next,
+    NextBefore,
+    Soon,
+    SoonRecent,
+    Elsewhere,
+    Ease,
+    EaseRecent,
+    Syllabus,
+    Content,
+    Assigned,
+    Group,
+    Day,
+    Fortnight,
+    Unfinished,
+    Fused,
+    Teachers,
+    TeachersRecent,
+    Topics,
+    TopicsRecent,
+}
+
+/// One learner, with what the networks found for them.
+#[derive(Clone, Copy)]
+pub(super) struct Learner<'a> {
+    pub query: &'a Query<'a>,
+    pub trail: &'a Trail,
+    pub sequence: Option<&'a Proposal>,
+    pub tensor: Option<&'a Proposal>,
+}
+
+/// Serves one learner after another.
+pub struct Tally<'a> {
+    pub(super) sources: &'a Sources,
+    pub(super) scope: Scope<'a>,
+    pub(super) learner: Learner<'a>,
+    sums: [Sums; Sum::COUNT],
+    /// For each item: whether it is closed, and whether the learner's list leaves it out.
+    closed: &'a [bool],
+    pub(super) excluded: Vec<bool>,
+}
+
+impl<'a> Tally<'a> {
+    /// `first` is not counted until it is given to `turn_to`.
+    pub(super) fn new(
+        sources: &'a Sources,
+        scope: Scope<'a>,
+        closed: &'a [bool],
+        first: Learner<'a>,
+    ) -> Self {
+        let size = |sum| match sum {
+            Sum::Teachers | Sum::TeachersRecent => scope.facts.teachers.items.rows(),
+            Sum::Topics | Sum::TopicsRecent => scope.facts.topics.items.rows(),
+            _ => closed.len(),
+        };
+        let sums = std::array::from_fn(|sum| Sums::new(size(Sum::VARIANTS[sum])));
+        Self { sources, scope, learner: first, sums, closed, excluded: vec![false; closed.len()] }
+    }
+
+    pub(super) fn turn_to(&mut self, learner: Learner<'a>) {
+        for (query, excluded) in [(self.learner.query, false), (learner.query, true)] {
+            query.excluded.iter().for_each(|&item| self.excluded[item as usize] = excluded);
+        }
+        self.learner = learner;
+        self.sums.iter_mut().for_each(Sums::clear);
+    }
+
+    pub(super) fn sum(&self, sum: Sum) -> &Sums {
+        &self.sums[sum as usize]
+    }
+
+    fn qualifies(&self, item: u32) -> bool {
+        !self.closed[item as usize] && !self.excluded[item as usize]
+    }
+
+    /// Adds up everything that voices and evidence are made of.
+    pub(super) fn count(&mut self) {
+        let (counts, Learner { query, trail, .. }) = (&self.sources.counts, self.learner);
+        let (recent, whole) = (recent(trail), whole(trail));
+        let moment = |back| trail.latest_moments().nth(back).map(|steps| shared(steps, 1.0));
+        let elsewhere = trail.latest_courses().take(COURSES_AT_ONCE).skip(1).zip(1..);
+        let elsewhere = elsewhere.map(|(steps, back)| (last(steps).item, 0.8_f32.powi(back)));
+        let share = 1.0 / trail.assigned.len() as f32;
+        self.add_rows(Sum::Next, &counts.next, moment(0).into_iter().flatten());
+        self.add_rows(Sum::NextBefore, &counts.next, moment(1).into_iter().flatten());
+        self.add_rows(Sum::Soon, &counts.soon, moment(0).into_iter().flatten());
+        self.add_rows(Sum::SoonRecent, &counts.soon, recent.iter().copied());
+        self.add_rows(Sum::Elsewhere, &counts.soon, elsewhere);
+        self.add_rows(Sum::Ease, &counts.ease, whole.iter().copied());
+        self.add_rows(Sum::EaseRecent, &counts.ease, recent.iter().copied());
+        self.add_rows(Sum::Assigned, &counts.assigned, trail.assigned.iter().map(|&i| (i, share)));
+        if let Some(group) = query.study.group {
+            self.sums[Sum::Group as usize].add_row(counts.of_group(group), 1.0);
+        }
+        // What others chose around the time when this learner was last here.
+        if let Some((time, clock)) = query.study.last_time().zip(counts.config.clock) {
+            let day = day_row(time, clock).min(1 << 30) as u32;
+            let around = |before: u32, after: u32| {
+                let days = day.saturating_sub(after)..day + before + 1;
+                days.clone().map(move |day| (day, 1.0 / days.len() as f32))
+            };
+            self.add_rows(Sum::Day, &counts.days, around(0, 1));
+            self.add_rows(Sum::Fortnight, &counts.days, around(7, 7));
+        }
+        for (back, step) in (1_u16..).zip(trail.steps.iter().rev()) {
+            if self.qualifies(step.item) {
+                self.sums[Sum::Unfinished as usize].add(step.item, f32::from(back).recip());
+            }
+        }
+        self.count_syllabus(&recent);
+        self.count_content(&whole, &recent);
+    }
+
+    fn add_rows(&mut self, sum: Sum, table: &Table, rows: impl Iterator<Item = (u32, f32)>) {
+        let sums = &mut self.sums[sum as usize];
+        rows.for_each(|(row, weight)| sums.add_row(table.row(row as usize), weight));
+    }
+
+    /// What comes next in each course, then what was skipped, and what the recent items unlock.
+    fn count_syllabus(&mut self, recent: &[(u32, f32)]) {
+        let (Scope { facts, courses, .. }, trail) = (self.scope, self.learner.trail);
+        let begun = trail.latest_courses().take(COURSES_AT_ONCE).map(last);
+        let mut places: Vec<(u32, u32)> =
+            begun.filter_map(|step| Some((step.course?, step.rank.unwrap_or(0)))).collect();
+        for &course in courses.iter().take(COURSES_AT_ONCE) {
+            if places.iter().all(|place| place.0 != course) {
+                places.push((course, 0));
+            }
+        }
+        let mut found = Vec::new();
+        for (back, (course, rank)) in (0..).zip(places) {
+            let syllabus = &facts.syllabi[course as usize];
+            let (behind, ahead) = syllabus.split_at(syllabus.partition_point(|p| p.0 < rank));
+            let mut walk = |entries: &mut dyn Iterator<Item = &(u32, u32)>, weight: f32| {
+                let (mut at, mut distance) = (None, 0.0);
+                let open = entries.filter(|entry| self.qualifies(entry.1));
+                for &(rank, item) in open.take(SYLLABUS_REACH) {
+                    distance += f32::from(at.replace(rank) != Some(rank));
+                    found.push((item, weight / distance));
+                }
+            };
+            let weight = if back == 0 { 1.0 } else { 0.08 * 0.8_f32.powi(back) };
+            walk(&mut ahead.iter(), weight);
+            walk(&mut behind.iter().rev(), 0.09 * weight);
+        }
+        for &(item, weight) in recent {
+            let unlocked = facts.prerequisites.items.row(item as usize);
+            found.extend(unlocked.iter().map(|&item| (item, 0.01 * weight)));
+        }
+        self.sums[Sum::Syllabus as usize].add_row(&found, 1.0);
+    }
+
+    /// How much of the history has each teacher and topic, weighted by their rarity.
+    fn count_content(&mut self, whole: &[(u32, f32)], recent: &[(u32, f32)]) {
+        let facts = self.scope.facts;
+        let rarity = |links: &Links, owner: u32| {
+            (facts.items() as f32 / links.items.row(owner as usize).len() as f32).ln_1p()
+        };
+        let mean = 1.0 / whole.len() as f32;
+        for (links, sum, history, scale) in [
+            (&facts.teachers, Sum::Teachers, whole, mean),
+            (&facts.teachers, Sum::TeachersRecent, recent, 0.4),
+            (&facts.topics, Sum::Topics, whole, mean),
+            (&facts.topics, Sum::TopicsRecent, recent, 0.4),
+        ] {
+            let [profile, content] = self
+                .sums
+                .get_disjoint_mut([sum as usize, Sum::Content as usize])
+                .expect("the sums differ");
+            for &(item, weight) in history {
+                for &owner in links.owners.row(item as usize) {
+                    profile.add(owner, scale * weight * rarity(links, owner));
+                }
+            }
+            let size = |owner: u32| links.items.row(owner as usize).len();
+            for (owner, weight) in profile.best(16, |owner, _| size(owner) <= LARGEST_PROPOSING) {
+                links.items.row(owner as usize).iter().for_each(|&item| content.add(item, weight));
+            }
+        }
+    }
+
+    /// What one voice proposes.
+    pub fn list(&self, voice: Voice, depth: usize) -> Ranking {
+        let of_network = |proposal: Option<&Proposal>| {
+            proposal.iter().flat_map(|proposal| &proposal.list).take(depth).copied().collect()
+        };
+        let sum = match voice {
+            Voice::Sequence => return of_network(self.learner.sequence),
+            Voice::Tensor => return of_network(self.learner.tensor),
+            Voice::Popular => {
+                return self.trending().take_while(|e| e.1 > 0.0).take(depth).collect();
+            }
+            Voice::Next => Sum::Next,
+            Voice::Soon => Sum::SoonRecent,
+            Voice::Elsewhere => Sum::Elsewhere,
+            Voice::Ease => Sum::Ease,
+            Voice::EaseRecent => Sum::EaseRecent,
+            Voice::Syllabus => Sum::Syllabus,
+            Voice::Content => Sum::Content,
+            Voice::Assigned => Sum::Assigned,
+            Voice::Group => Sum::Group,
+            Voice::Day => Sum::Day,
+            Voice::Unfinished => Sum::Unfinished,
+        };
+        self.sum(sum).best(depth, |item, sum| sum > 0.0 && self.qualifies(item))
+    }
+
+    fn trending(&self) -> impl Iterator<Item = (u32, f32)> {
+        self.sources.counts.trending.iter().copied().filter(|entry| self.qualifies(entry.0))
+    }
+
+    /// The `top` items by the reciprocal-rank fusion of these voices, or by the scores of a lone
+    /// one. Where they run out, the list goes on by the sequence model and then by popularity.
+    pub fn fused(&mut self, voices: &[(Voice, f32)], top: usize) -> Ranking {
+        self.sums[Sum::Fused as usize].clear();
+        let mut list = if let [(voice, _)] = voices {
+            let list = self.list(*voice, top);
+            self.sums[Sum::Fused as usize].add_row(&list, 1.0);
+            list
+        } else {
+            for &(voice, weight) in voices {
+                for (rank, (item, _)) in (0_u16..).zip(self.list(voice, DEPTH)) {
+                    let share = weight * HALF_RANK / (HALF_RANK + f32::from(rank));
+                    self.sums[Sum::Fused as usize].add(item, share);
+                }
+            }
+            self.sum(Sum::Fused).best(top, |_, _| true)
+        };
+        if list.len() < top {
+            let by_sequence = self.learner.sequence.map_or(&[][..], |proposal| &proposal.list);
+            let rest = by_sequence.iter().map(|entry| entry.0);
+            let rest = rest.chain(self.trending().map(|entry| entry.0));
+            let mut met = foldhash::HashSet::default();
+            let rest =
+                rest.filter(|&item| self.sum(Sum::Fused).get(item) == 0.0 && met.insert(item));
+            crate::models::query::continue_with(&mut list, rest, top);
+        }
+        list
+    }
+}
+
+fn last(steps: &[Step]) -> &Step {
+    &steps[steps.len() - 1]
+}
+
+/// The items of one moment, which share its weight.
+fn shared(steps: &[Step], weight: f32) -> impl Iterator<Item = (u32, f32)> {
+    let steps = &steps[steps.len().saturating_sub(RECENT)..];
+    steps.iter().map(move |step| (step.item, weight / steps.len() as f32))
+}
+
+fn recent(trail: &Trail) -> Vec<(u32, f32)> {
+    let moments = trail.latest_moments().take(RECENT).zip(0..);
+    moments.flat_map(|(steps, back)| shared(steps, RECENT_DECAY.powi(back))).collect()
+}
+
+fn whole(trail: &Trail) -> Vec<(u32, f32)> {
+    let chosen = trail.steps.iter().rev().filter(|step| step.target);
+    chosen.take(WHOLE).map(|step| (step.item, 1.0)).collect()
+}

@@ -1,90 +1,62 @@
 #!/usr/bin/env python3
-"""Measures accuracy on the real data sets. Standard library only.
+"""Scores models on the real data sets with the independent scorer. Standard library only.
 
-    accuracy.py scores|new-courses SET... [--variants NAME...] [--seeds N] [--device D] [--floor X]
+    accuracy.py SET... [--variants NAME...] [--seeds N] [--device D] [--floor X]
 
-scores: NDCG@10 by the shared scorer, by default and with each variant of the task's model.
-new-courses: every enrolment of a random tenth of the courses is removed from training, and those
-courses are ranked among themselves for the learners whose held-out course is one of them.
+A variant is a model, such as `auto` or `markov`, and may go on with settings: `hhaocr:loss=bpr`.
+`auto:-ease` is `auto` without that source, and `auto:+tensor` is `auto` with every source.
 """
 
 import argparse
-import csv
-import math
-import random
-import shutil
+import json
 import statistics
 import sys
 import tempfile
 from pathlib import Path
 
-from product import SHARED, all_lists, lmsrec, ndcg
-
-# The model of each task, and the setting of each of its variants.
-MODELS = {"course": "hhaocr", "concept": "ttrkrec"}
-VARIANTS = {
-    "course": {"default": "", "no-graph": "hypergraphs=false", "bpr": "loss=bpr"},
-    "concept": {"default": "", "or": "rerank=false", "ot": "order=false", "bce": "loss=bce"},
-}
+from datasets import task_of, trained_lists
+from product import SHARED, score
 
 
-def task_of(name: str) -> str:
-    return name.split("s-")[0]
+def options(variant: str, task: str) -> list[str]:
+    model, *settings = variant.split(":")
+    without = [setting[1:] for setting in settings if setting.startswith("-")]
+    if without or "+tensor" in settings:
+        without += ["tensor"] if task == "course" and "+tensor" not in settings else []
+        settings = [s for s in settings if s[0] not in "+-"] + [f"without={json.dumps(without)}"]
+    return ["--model", model, *(part for setting in settings for part in ("--set", setting))]
 
 
-def read(path: Path) -> list[list[str]]:
-    with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.reader(file))
-
-
-def write(path: Path, rows: list[list[str]]) -> None:
-    with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows(rows)
-
-
-def with_new_courses(dataset: Path, copy: Path, seed: int) -> Path:
-    """Copies a data set so that only the new courses are offered and scored."""
-    shutil.copytree(dataset, copy, copy_function=shutil.copyfile)
-    courses = [row[0] for row in read(dataset / "train/courses.csv")[1:]]
-    new = set(random.Random(seed).sample(courses, len(courses) // 10))
-    header, *enrolments = read(dataset / "train/enrolments.csv")
-    write(copy / "train/enrolments.csv", [header, *(r for r in enrolments if r[1] not in new)])
-    statuses = ([course, "active" if course in new else "retired"] for course in courses)
-    write(copy / "train/courses.csv", [["course", "status"], *statuses])
-    header, *held_out = read(dataset / "test.csv")
-    write(copy / "test.csv", [header, *(row for row in held_out if row[1] in new)])
-    chance = sum(1 / math.log2(rank + 2) for rank in range(10)) / len(new)
-    print(f"{len(new)} new courses; a random order scores {chance:.4f}")
-    return copy
-
-
-def measure(name: str, variant: str, seed: int, arguments: argparse.Namespace) -> float:
+def measure(name: str, variant: str, seed: int, device: str) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
-        scratch, dataset = Path(folder), SHARED / "data" / name
-        if arguments.what == "new-courses":
-            dataset = with_new_courses(dataset, scratch / "data", seed)
-        home, task = scratch / "home", task_of(name)
-        work, setting = ["--task", task, "--device", arguments.device], VARIANTS[task][variant]
-        lmsrec("import", home, dataset / "train")
-        settings = ["--set", setting] if setting else []
-        lmsrec("train", home, *work, "--model", MODELS[task], "--seed", seed, *settings)
-        return ndcg(dataset, all_lists(home, *work), scratch)
+        scratch, dataset, task = Path(folder), SHARED / "data" / name, task_of(name)
+        work = ["--task", task, "--device", device]
+        lists = trained_lists(
+            dataset, scratch / "home", work, "--seed", seed, *options(variant, task)
+        )
+        return score(dataset, lists, scratch)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("what", choices=["scores", "new-courses"])
     parser.add_argument("sets", nargs="+")
-    parser.add_argument("--variants", nargs="+")
+    parser.add_argument("--variants", nargs="+", default=["auto"])
     parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--device", default="auto")
-    parser.add_argument("--floor", type=float, default=0, help="fail if a mean is lower")
+    parser.add_argument("--floor", type=float, default=0, help="fail if a mean NDCG@10 is lower")
     arguments = parser.parse_args()
     for name in arguments.sets:
-        for variant in arguments.variants or VARIANTS[task_of(name)]:
-            scores = [measure(name, variant, seed, arguments) for seed in range(arguments.seeds)]
-            print(f"{arguments.what}, {name}, {variant}: {statistics.mean(scores):.4f} {scores}")
-            if statistics.mean(scores) < arguments.floor:
+        for variant in arguments.variants:
+            runs = [
+                measure(name, variant, seed, arguments.device) for seed in range(arguments.seeds)
+            ]
+            each = [run["ndcg@10"] for run in runs]
+            mrr = statistics.mean(run["next-mrr@10"] for run in runs)
+            print(
+                f"{name}, {variant}: NDCG@10 {statistics.mean(each):.4f} {each}, next-mrr@10 {mrr:.4f}",
+                flush=True,
+            )
+            if statistics.mean(each) < arguments.floor:
                 sys.exit(f"that is below the floor of {arguments.floor}")
 
 

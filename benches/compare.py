@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from product import SHARED, all_lists, bench, lmsrec, median_seconds, ndcg, parse_lists, run
+from product import SHARED, all_lists, bench, lmsrec, median_seconds, parse_lists, run, score
 from safetensors.numpy import load_file, save_file
 
 WIDTH, TOP, SEEN, PEER_EPOCHS = 128, 10, 11, 16
@@ -86,10 +86,10 @@ def top_n(device: str, scratch: Path) -> None:
 def training(device: str, scratch: Path) -> None:
     dataset, home = SHARED / "data/courses-mooccubex", scratch / "home"
     print(f"Import: {lmsrec('import', home, dataset / 'train').seconds:.1f} s")
-    ours = lmsrec("train", home, "--task", "course", "--model", "hhaocr", "--device", device)
+    ours = lmsrec("train", home, "--task", "course", "--device", device)
     lists = all_lists(home, "--device", device)
     print(f"Training: {ours.seconds:.1f} s, peak memory {ours.peak_gb:.2f} GB")
-    print(f"All lists: {lists.seconds:.1f} s, NDCG@10 {ndcg(dataset, lists, scratch)}")
+    print(f"All lists: {lists.seconds:.1f} s, {score(dataset, lists.output, scratch)}")
     if device == "cuda":
         on_cpu = parse_lists(all_lists(home, "--device", "cpu").output)
         on_gpu = parse_lists(lists.output)

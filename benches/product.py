@@ -84,9 +84,9 @@ def parse_lists(text: str) -> dict[str, list[str]]:
     return lists
 
 
-def ndcg(dataset: Path, lists: Run, scratch: Path) -> float:
-    """NDCG@10 by the independent scorer."""
+def score(dataset: Path, lists: str, scratch: Path) -> dict[str, float]:
+    """What the independent scorer makes of lists in CSV."""
     path = scratch / "lists.csv"
-    path.write_text(lists.output)
+    path.write_text(lists)
     scored = run(sys.executable, SHARED / "bench/score.py", dataset, path, "--json")
-    return float(json.loads(scored.output)["ndcg@10"])
+    return {name: float(value) for name, value in json.loads(scored.output).items()}

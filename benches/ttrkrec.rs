@@ -10,14 +10,14 @@ use std::io::{BufWriter, Write};
 use std::time::Instant;
 
 use candle_core::Device;
-use lmsrec::dataset::{ConceptData, Study};
+use lmsrec::dataset::{Dataset, Study, Task};
 use lmsrec::models::Random;
 use lmsrec::models::reranker::{Config, Shortlist};
 use lmsrec::models::ttrkrec::{EVIDENCE, Slicer};
 use lmsrec::models::tucker::{Fibres, Tucker};
 use lmsrec::ops::gpu;
 use lmsrec::store::Store;
-use lmsrec::train::reranker::{Example, Trainer};
+use lmsrec::train::reranker::{Descent, Example, Trainer};
 use lmsrec::train::ttrkrec::Settings;
 use rand::{RngExt, SeedableRng};
 use serde_json::json;
@@ -59,8 +59,10 @@ fn step(items: u32, random: &mut Random, device: &Device) -> Result<()> {
     let examples: Vec<Example> = (0..batch).map(&mut example).collect();
     let (batch, order): (Vec<&Example>, Vec<u32>) =
         (examples.iter().collect(), (0..items).collect());
-    let config = Config { width, evidence: EVIDENCE, features: max_rank, order: true };
-    let mut trainer = Trainer::new(&config, &order, (loss, learning_rate, l2), random, device)?;
+    let config =
+        Config { width, evidence: EVIDENCE, features: max_rank, embedding: true, order: true };
+    let mut trainer =
+        Trainer::new(&config, &order, Descent { loss, rate: learning_rate, l2 }, random, device)?;
     let mut seconds = Vec::new();
     for _ in 0..5 {
         let start = Instant::now();
@@ -76,7 +78,8 @@ fn step(items: u32, random: &mut Random, device: &Device) -> Result<()> {
 fn decompose(home: &str, output: &str, random: &mut Random, device: &Device) -> Result<()> {
     let settings = Settings::default();
     let tensor = {
-        let data = ConceptData::read(&Store::open(home.as_ref())?.snapshot()?, &|_| Ok(()))?;
+        let data =
+            Dataset::read(&Store::open(home.as_ref())?.snapshot()?, Task::Concept, &|_| Ok(()))?;
         let learners: Vec<_> = data.studies.iter().map(Study::now).collect();
         Slicer::fit(&learners, data.items.len(), &settings.signals, 0.0).tensor(&learners)
     };

@@ -43,7 +43,7 @@ static void import_and_train(const lmsrec_engine *engine, const char *folder) {
   lmsrec_text *summary;
   check(lmsrec_engine_set_progress(engine, show_epoch, stderr, &error));
   check(lmsrec_engine_import(engine, with_path("{\"paths\": [", folder, "]}"), NULL, &error));
-  check(lmsrec_engine_train(engine, "{\"task\": \"course\", \"model\": \"hhaocr\"}", &summary, &error));
+  check(lmsrec_engine_train(engine, "{\"task\": \"course\"}", &summary, &error));
   fprintf(stderr, "%s\n", lmsrec_text_get(summary));
   lmsrec_text_free(summary);
 }

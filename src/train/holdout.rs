@@ -21,7 +21,12 @@ const CASES: usize = 80_000;
 const MOST_CASES_EACH: usize = 16;
 /// The share of the learners who go on after a cut in time.
 const ACTIVE: f64 = 0.4;
+/// The weight of a target after the first moment. With the first at 1, the best place goes to what
+/// comes next, and the others to what comes soon.
+const LATER: f32 = 0.4;
+/// The most targets of one case, and the most weight that they have together.
 const MOST_TARGETS: usize = 64;
+const MOST_WEIGHT: f32 = 5.0;
 /// The share of the cases that ask for one course, and the most courses that are asked for.
 const LIMITED: f64 = 0.25;
 const MOST_COURSES: usize = 256;
@@ -31,16 +36,10 @@ const BLOCK: usize = 8192;
 /// What is held out of a learner.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Reach {
-    /// For courses, what follows one time if times can split the data; otherwise their last items.
+    /// For courses, what follows one time if times can split the data, and otherwise the last one.
+    /// For concepts, a random part, since lists are wanted at every stage of a course.
     Latest,
     SecondHalf,
-}
-
-/// How many moments of the future count, and how much each does of the one before.
-#[derive(Clone, Copy)]
-pub(crate) struct Horizon {
-    pub moments: usize,
-    pub decay: f32,
 }
 
 /// A learner at one point, and what they went on to.
@@ -49,7 +48,7 @@ pub(crate) struct Case<'a> {
     pub query: Query<'a>,
     /// The course that the request is limited to.
     pub course: Option<u32>,
-    /// Earliest first, with weights that add up to 1.
+    /// Earliest first, each with its weight.
     pub targets: Vec<(u32, f32)>,
     /// When the first of the events that follow arrived.
     pub arrival: i64,
@@ -70,30 +69,47 @@ pub(crate) struct Holdout<'a> {
 }
 
 impl<'a> Holdout<'a> {
+    /// A case's targets are those of its next `horizon` moments.
     pub fn new(
         data: &'a Dataset,
         reach: Reach,
-        horizon: Horizon,
+        horizon: usize,
         random: &mut Random,
     ) -> candle_core::Result<Self> {
         let active = ACTIVE.min(MOST_LEARNERS as f64 / data.studies.len() as f64);
         let by_time = reach == Reach::Latest && data.task == Task::Course;
         let time = time_with_active(data, active).filter(|_| by_time);
-        let mut held = map_parts(&data.studies, |study| {
+        let drawn: Vec<(&Study, f32)> =
+            data.studies.iter().map(|own| (own, random.random())).collect();
+        let mut held = map_parts(&drawn, |&(study, draw)| {
             let mut cuts = cuts(study, &data.items);
-            let seen = match (time, reach, data.task) {
-                (Some(time), ..) => cuts.partition_point(|&cut| cut < at_time(study, time)),
-                (_, Reach::SecondHalf, _) => cuts.len() / 2,
-                (.., Task::Course) => cuts.len() - (cuts.len() / 3).clamp(1, 2).min(cuts.len() / 2),
-                (.., Task::Concept) => {
-                    cuts.len() - (cuts.len() / 3).clamp(1, 10).min(cuts.len() / 2)
+            if let Some(first) = time.map(|time| at_time(study, time)) {
+                cuts.retain(|&cut| cut >= first);
+                return Ok(cuts);
+            }
+            let all = cuts.len();
+            let count = match (reach, data.task) {
+                (Reach::SecondHalf, _) => all.div_ceil(2),
+                (Reach::Latest, Task::Course) => 1,
+                // A third on average, and mostly less.
+                (Reach::Latest, Task::Concept) => {
+                    ((all as f32 * draw * draw) as usize).max((all / 3).clamp(1, 3))
                 }
             };
-            Ok(cuts.split_off(seen))
+            // The learner's first moment stays.
+            cuts.drain(..all.saturating_sub(count));
+            cuts.retain(|&cut| cut > 0);
+            Ok(cuts)
         })?;
         let mut learners: Vec<usize> = (0..held.len()).filter(|&n| !held[n].is_empty()).collect();
         learners.shuffle(random);
-        for learner in learners.split_off(learners.len().min(MOST_LEARNERS)) {
+        // Some stay whole, or the first stage would never see how a path ends.
+        let whole = match (time, data.task) {
+            (Some(_), _) => 0,
+            (None, Task::Course) => learners.len() / 3,
+            (None, Task::Concept) => learners.len() / 10,
+        };
+        for learner in learners.split_off((learners.len() - whole).min(MOST_LEARNERS)) {
             held[learner].clear();
         }
         let earlier =
@@ -128,7 +144,7 @@ impl<'a> Holdout<'a> {
 fn case(
     data: &Dataset,
     (learner, cut, limited): (usize, usize, bool),
-    horizon: Horizon,
+    horizon: usize,
 ) -> Option<Case<'_>> {
     let (study, facts) = (&data.studies[learner], &data.facts);
     let course = limited.then(|| course_at(study, cut, facts)).flatten();
@@ -137,13 +153,13 @@ fn case(
         items.retain(|&item| course.is_none_or(|course| facts.place(item, course).is_some()));
         items
     });
-    let weighed = moments.filter(|items| !items.is_empty()).take(horizon.moments).zip(0..);
-    let weighed = weighed.flat_map(|(items, step)| {
-        items.into_iter().map(move |item| (item, horizon.decay.powi(step)))
-    });
+    let weights = std::iter::once(1.0).chain(std::iter::repeat(LATER));
+    let weighed = moments.filter(|items| !items.is_empty()).take(horizon).zip(weights);
+    let weighed =
+        weighed.flat_map(|(items, weight)| items.into_iter().map(move |item| (item, weight)));
     let mut targets: Vec<(u32, f32)> = weighed.take(MOST_TARGETS).collect();
-    let total: f32 = targets.iter().map(|target| target.1).sum();
-    targets.iter_mut().for_each(|target| target.1 /= total);
+    let excess = (targets.iter().map(|target| target.1).sum::<f32>() / MOST_WEIGHT).max(1.0);
+    targets.iter_mut().for_each(|target| target.1 /= excess);
     let arrival = study.contacts[cut..].iter().map(|contact| contact.arrival).min()?;
     let query = Query { study: study.before(cut), excluded };
     (!targets.is_empty()).then_some(Case { learner, query, course, targets, arrival })

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::holdout::Horizon;
 use super::options::check_ranges;
 use crate::dataset::Task;
 use crate::error::Result;
@@ -25,7 +24,8 @@ pub enum Loss {
 pub struct Settings {
     /// The sources that `auto` leaves out.
     pub without: Vec<Source>,
-    /// How many steps ahead are predicted, and how much each counts of the one before.
+    /// How many steps ahead are predicted, and how much each counts of the one before in the
+    /// sequence model.
     pub horizon: usize,
     pub horizon_decay: f32,
 
@@ -36,7 +36,8 @@ pub struct Settings {
     pub learning_rate: f32,
     /// The L2 penalty of Eq. 16, as `AdamW`'s weight decay.
     pub l2: f32,
-    pub dropout: f32,
+    /// The default depends on the size of the data.
+    pub dropout: Option<f32>,
     /// The most sequences in a step. Small sites get fewer, so that an epoch has enough steps.
     /// The default depends on the device.
     pub batch: Option<usize>,
@@ -67,9 +68,9 @@ impl Settings {
             loss: Loss::Softmax,
             hypergraphs: true,
             width: 128,
-            learning_rate: 2e-3,
+            learning_rate: 4e-3,
             l2: 0.01,
-            dropout: 0.3,
+            dropout: None,
             batch: None,
             negatives: 768,
             max_epochs: 100,
@@ -89,7 +90,7 @@ impl Settings {
             ("width", self.width as f64, 4.0, MAX_LSTM_WIDTH as f64),
             ("learning_rate", self.learning_rate.into(), 0.0, 0.125),
             ("l2", self.l2.into(), 0.0, 1.0),
-            ("dropout", self.dropout.into(), 0.0, 0.9),
+            ("dropout", self.dropout.unwrap_or(0.0).into(), 0.0, 0.9),
             ("batch", self.batch.unwrap_or(1) as f64, 1.0, 4096.0),
             ("negatives", self.negatives as f64, 16.0, 8192.0),
             ("max_epochs", self.max_epochs.into(), 1.0, 10_000.0),
@@ -101,8 +102,9 @@ impl Settings {
         ])
     }
 
-    pub(super) fn horizon(&self) -> Horizon {
-        Horizon { moments: self.horizon, decay: self.horizon_decay }
+    /// The more steps there are to predict, the less a network can learn them by heart.
+    pub(super) fn dropout(&self, targets: usize) -> f32 {
+        self.dropout.unwrap_or((0.3 - 0.15 * (targets as f32 / 1e5).log10()).clamp(0.1, 0.3))
     }
 
     pub(super) fn counts(&self) -> counts::Settings {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use lmsrec::ModelChoice::{Auto, Hhaocr, Ttrkrec};
 use lmsrec::models::Random;
 use lmsrec::{
     Batch, DeviceChoice, DeviceKind, Engine, EngineOptions, Kind, Learners, Record, Request, Task,
@@ -25,7 +26,7 @@ fn every_device_learns_a_chain_and_serves_every_model_alike() {
     // Each learner takes a run of consecutive courses.
     let (mut records, mut next_courses) = (Vec::new(), Vec::new());
     for learner in &names {
-        let (first, count) = (random.random_range(0..COURSES), random.random_range(2..9));
+        let (first, count) = (random.random_range(0..COURSES), random.random_range(3..11));
         let course = |step: usize| names[(first + step) % COURSES].as_str();
         let enrolment = Record { learner: Some(learner), ..Record::new(Kind::Enrolments) };
         records.extend((0..count).map(|step| Record { course: Some(course(step)), ..enrolment }));
@@ -57,15 +58,18 @@ fn every_device_learns_a_chain_and_serves_every_model_alike() {
     let choices = [(DeviceChoice::Cpu, DeviceKind::Cpu), (DeviceChoice::Cuda, DeviceKind::Cuda)];
     let choices = &choices[..devices().len()];
     let runs = [
-        (Task::Course, json!({"loss": "softmax", "max_epochs": 8, "negatives": 32})),
-        (Task::Course, json!({"loss": "bpr", "max_epochs": 8})),
-        (Task::Concept, json!({"loss": "softmax", "max_epochs": 12, "candidates": 12})),
-        (Task::Concept, json!({"loss": "bce", "max_epochs": 12, "candidates": 12})),
+        (Task::Course, Hhaocr, json!({"loss": "softmax", "max_epochs": 8, "negatives": 32})),
+        (Task::Course, Hhaocr, json!({"loss": "bpr", "max_epochs": 8})),
+        (Task::Concept, Ttrkrec, json!({"loss": "softmax", "max_epochs": 12, "candidates": 12})),
+        (Task::Concept, Ttrkrec, json!({"loss": "bce", "max_epochs": 12, "candidates": 12})),
+        (Task::Course, Auto, json!({"max_epochs": 4})),
+        (Task::Concept, Auto, json!({"max_epochs": 4})),
     ];
-    for (&(trainer, kind), (task, settings)) in
+    for (&(trainer, kind), (task, model, settings)) in
         choices.iter().flat_map(|choice| runs.clone().map(|run| (choice, run)))
     {
-        let options = TrainOptions { task, settings: Some(settings), ..TrainOptions::default() };
+        let settings = serde_json::from_value(settings).unwrap();
+        let options = TrainOptions { task, model, settings, ..TrainOptions::default() };
         assert_eq!(open(home.path(), trainer).train(&options).unwrap().training.device, kind);
         let lists_on = |(device, kind)| {
             let request = Request { task, ..Request::default() };

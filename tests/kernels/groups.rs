@@ -63,8 +63,10 @@ fn equation_6() {
 
 #[test]
 fn the_reranker_is_equations_5_to_11_as_printed() -> Result<()> {
-    let (config, order) =
-        (Config { width: 24, evidence: 2, features: 3, order: true }, [4, 0, 2, 2, 9]);
+    let (config, order) = (
+        Config { width: 24, evidence: 2, features: 3, embedding: true, order: true },
+        [4, 0, 2, 2, 9],
+    );
     for device in devices() {
         let random = &mut Random::seed_from_u64(1);
         let list = Shortlist {

@@ -2,10 +2,12 @@
 //! With `LMSREC_REQUIRE_CUDA` set, a missing GPU is a failure.
 
 mod agreement;
+mod counts;
 mod dense;
 mod equations;
 mod formula;
 mod groups;
+mod metrics;
 mod sequences;
 mod signals;
 mod top_n;

@@ -1,27 +1,18 @@
 //! TTRKRec's Eq. 1 and 2 and its bins, on cases worked out in the comments.
 
+use lmsrec::Level;
 use lmsrec::dataset::signals::{Signal, Signals, Totals};
 use lmsrec::dataset::{Contact, StudySoFar};
 use lmsrec::store::Assessment;
-use lmsrec::{Level, Outcome};
 
-const VIEW: Contact = Contact {
-    item: 0,
-    moment: 0,
-    time: None,
-    outcome: Outcome::Viewed,
-    seconds: None,
-    interruptions: 0.0,
-    score: None,
-    teacher_seconds: None,
-};
+const VIEW: Contact = Contact::VIEW;
 
 fn view(seconds: f32, interruptions: f32) -> Contact {
     Contact { seconds: Some(seconds), interruptions, ..VIEW }
 }
 
 fn studies(learners: &[Vec<Contact>]) -> Vec<StudySoFar<'_>> {
-    learners.iter().map(|contacts| StudySoFar { contacts, assessment: None }).collect()
+    learners.iter().map(|contacts| StudySoFar { contacts, ..StudySoFar::default() }).collect()
 }
 
 fn values(signal: Signal, learners: &[Vec<Contact>], min_seconds: f32) -> Vec<f32> {
@@ -84,8 +75,8 @@ fn bins_are_thirds_that_respect_ties_and_a_constant_signal_has_none() {
 #[test]
 fn the_hosts_level_comes_before_the_thirds_of_the_scores() {
     let assessed = |score, level| StudySoFar {
-        contacts: &[],
         assessment: Some(Assessment { score, level, time: None }),
+        ..StudySoFar::default()
     };
     let mut learners = [0.1, 0.2, 0.5, 0.6, 0.8, 0.9].map(|score| assessed(score, None));
     learners[0] = assessed(0.1, Some(Level::High));

@@ -51,7 +51,7 @@ static void bad_arguments(lmsrec_engine *engine) {
   FAILS(lmsrec_engine_open("{\"home\": \"h\"}", NULL, &error), INVALID_ARGUMENT, "`engine` is NULL");
   assert(lmsrec_engine_open("{", &other, NULL) == LMSREC_STATUS_INVALID_ARGUMENT);
   FAILS(lmsrec_engine_train(NULL, NULL, NULL, &error), INVALID_ARGUMENT, "`engine` is NULL");
-  FAILS(lmsrec_engine_train(engine, NULL, NULL, &error), NOT_ENOUGH_DATA, "two courses");
+  FAILS(lmsrec_engine_train(engine, NULL, NULL, &error), NOT_ENOUGH_DATA, "enrolment");
   FAILS(lmsrec_engine_import(engine, "{\"paths\": [\"no.csv\"]}", NULL, &error), IO, "no.csv");
   FAILS(lmsrec_engine_load_model(engine, "/dev/null", &error), INVALID_MODEL, "/dev/null");
   FAILS(lmsrec_engine_recommend(engine, "a", NULL, &lists, &error), NO_MODEL, "train");
@@ -105,7 +105,7 @@ static void records(lmsrec_engine *engine) {
 }
 
 static int stop(const lmsrec_progress *progress, void *calls) {
-  ++*(int *)calls;
+  *(int *)calls += progress->stage == LMSREC_STAGE_TRAINING;
   return progress->stage == LMSREC_STAGE_TRAINING;
 }
 
@@ -115,15 +115,30 @@ static int close_engine(const lmsrec_progress *progress, void *engine) {
 }
 
 static void training(lmsrec_engine *engine) {
+  const char *network = "{\"model\": \"hhaocr\"}";
   int calls = 0;
   OK(lmsrec_engine_set_progress(engine, stop, &calls, &error));
-  FAILS(lmsrec_engine_train(engine, NULL, NULL, &error), CANCELLED, "cancelled");
-  assert(calls == 2);
+  FAILS(lmsrec_engine_train(engine, network, NULL, &error), CANCELLED, "cancelled");
+  assert(calls == 1);
   OK(lmsrec_engine_set_progress(engine, NULL, NULL, &error));
   OK(lmsrec_engine_cancel(engine, &error));
   OK(lmsrec_engine_train(engine, "{\"seed\": 1}", NULL, &error));
   OK(lmsrec_engine_set_progress(engine, close_engine, engine, &error));
-  FAILS(lmsrec_engine_train(engine, NULL, NULL, &error), CANCELLED, "cancelled");
+  FAILS(lmsrec_engine_train(engine, network, NULL, &error), CANCELLED, "cancelled");
+}
+
+static void evaluation(lmsrec_engine *engine) {
+  lmsrec_text *text;
+  FAILS(lmsrec_engine_evaluate(engine, NULL, NULL, &error), INVALID_ARGUMENT, "`report` is NULL");
+  FAILS(lmsrec_engine_evaluate(engine, "{\"k\": [0]}", &text, &error), INVALID_ARGUMENT, "`k` must be");
+  OK(lmsrec_engine_evaluate(engine, "{\"models\": [\"markov\"], \"k\": [3]}", &text, &error));
+  assert(strstr(lmsrec_text_get(text), "\"ndcg@3\""));
+  lmsrec_text_free(text);
+  FAILS(lmsrec_engine_tune(engine, "{\"budget\": -1}", NULL, &error), INVALID_ARGUMENT, "`budget`");
+  OK(lmsrec_engine_tune(engine, "{\"trials\": 2}", &text, &error));
+  assert(strstr(lmsrec_text_get(text), "\"trials\""));
+  lmsrec_text_free(text);
+  lmsrec_engine_close(engine);
 }
 
 static void lists(lmsrec_engine *engine) {
@@ -186,6 +201,7 @@ int main(void) {
   assert(threads() == 1);
   training(engine);
   assert(threads() <= 1 + 3);
+  evaluation(open_home());
   lists(open_home());
   concepts(open_home());
   return EXIT_SUCCESS;

@@ -39,7 +39,7 @@ fn the_example_gives_the_commands_lists() {
     }
     let from_c = output_of(build("bindings/c/example.c", &site).args(["a \"home\"", "data"]));
     output_of(&mut site.command("import data"));
-    output_of(&mut site.command("train --task course --model hhaocr"));
+    output_of(&mut site.command("train --task course"));
     let csv = output_of(&mut site.command("recommend --all --format csv"));
     let from_command =
         csv.lines().map(|line| line.split(',').take(3).collect::<Vec<_>>().join("\t"));

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use lmsrec::{Learners, ModelInfo, Request, Status, Task, TrainOptions};
+use lmsrec::{Learners, ModelChoice, ModelInfo, Request, Status, Task, TrainOptions};
 use serde_json::{Value, json};
 
 use crate::site::{Site, output_of, quick_with};
@@ -13,7 +13,7 @@ fn request<'a>(top: usize, courses: &'a [&'a str]) -> Request<'a> {
 
 fn options(mut settings: Value) -> TrainOptions {
     settings["iterations"] = json!(10);
-    TrainOptions { task: Task::Concept, ..quick_with(settings) }
+    TrainOptions { task: Task::Concept, model: ModelChoice::Ttrkrec, ..quick_with(settings) }
 }
 
 fn train(site: &Site, settings: Value) -> ModelInfo {
@@ -186,7 +186,7 @@ fn each_task_has_its_own_model_and_both_ablations_serve() {
     for settings in
         [json!({"rerank": false}), json!({"order": false}), json!({"signals": ["time", "teacher"]})]
     {
-        assert!(train(&site, settings).training.notes[0].contains("modes were dropped"));
+        assert!(train(&site, settings).training.findings.notes[0].contains("modes were dropped"));
         assert!(site.list_for("l0", &request(1, &[]))[0].starts_with('a'));
     }
     assert_eq!((site.engine.status().unwrap().models.len(), site.list("l1", 5).len()), (2, 2));

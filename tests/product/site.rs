@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use lmsrec::{
-    Batch, DeviceChoice, Engine, EngineOptions, ImportOptions, ImportSummary, Learners, ModelInfo,
-    Record, Request, Result, TrainOptions, Written,
+    Batch, DeviceChoice, Engine, EngineOptions, ImportOptions, ImportSummary, Learners,
+    ModelChoice, ModelInfo, Record, Request, Result, Task, TrainOptions, Written,
 };
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -16,7 +16,7 @@ pub struct Site {
     pub folder: TempDir,
 }
 
-/// Settings that train in a moment.
+/// `hhaocr`, with settings that train in a moment.
 pub fn quick() -> TrainOptions {
     quick_with(json!({}))
 }
@@ -27,7 +27,12 @@ pub fn quick_with(mut settings: Value) -> TrainOptions {
     {
         settings.as_object_mut().unwrap().entry(name).or_insert(value);
     }
-    TrainOptions { settings: Some(settings), ..TrainOptions::default() }
+    options(Task::Course, ModelChoice::Hhaocr, settings)
+}
+
+pub fn options(task: Task, model: ModelChoice, settings: Value) -> TrainOptions {
+    let settings = serde_json::from_value(settings).unwrap();
+    TrainOptions { task, model, settings, ..TrainOptions::default() }
 }
 
 /// 400 learners, each with three of the six courses of one of eight subjects, in order.

@@ -34,7 +34,10 @@ fn training_moves_every_stored_matrix() {
     let matrices = |learning_rate| {
         let options = quick_with(json!({"learning_rate": learning_rate, "l2": 0, "max_epochs": 1}));
         let file = ModelFile::read(site.engine.train(&options).unwrap().path.as_ref()).unwrap();
-        file.matrices.into_iter().collect::<std::collections::BTreeMap<_, _>>()
+        file.matrices
+            .into_iter()
+            .filter(|named| !named.0.starts_with("counts."))
+            .collect::<std::collections::BTreeMap<_, _>>()
     };
     let (start, trained) = (matrices(0.0), matrices(0.01));
     assert_eq!(start.len(), 16);
@@ -81,7 +84,7 @@ fn tiny_and_odd_sites_give_finite_scores() {
     ] {
         let site = Site::new();
         site.import(format!("learner,course\n{rows}")).unwrap();
-        assert!(site.train().training.notes[0].contains("too few learners"));
+        assert!(site.train().training.findings.notes[0].contains("too few learners"));
         let lists = site
             .engine
             .recommend(Learners::Listed(&["b", "unknown"]), &Request::default())
@@ -111,18 +114,25 @@ fn assigned_enrolments_are_no_target_unless_there_are_no_others() {
         timetable.concat()
     ))
     .unwrap();
-    assert!(site.train().training.notes.is_empty());
+    assert!(site.train().training.findings.notes.is_empty());
     assert!(!site.list("new", 10).contains(&"induction".into()));
 
     let site = Site::new();
     site.import("learner,course,origin\na,x,assigned\na,y,assigned").unwrap();
-    assert!(site.train().training.notes[0].contains("assigned"));
+    assert!(site.train().training.findings.notes[0].contains("assigned"));
 }
 
 #[test]
 fn early_stopping_ends_a_run() {
     let site = Site::with_campus();
-    let run = site.engine.train(&quick_with(json!({"max_epochs": 100}))).unwrap().training.curve;
+    let run = site
+        .engine
+        .train(&quick_with(json!({"max_epochs": 100})))
+        .unwrap()
+        .training
+        .findings
+        .sequence
+        .unwrap();
     assert!(run.epochs < 20 && run.validation_ndcg[run.best_epoch as usize - 1] > 0.9, "{run:?}");
 }
 

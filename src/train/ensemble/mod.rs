@@ -47,7 +47,7 @@ pub(super) fn train(
     random: &mut Random,
 ) -> Result<Trained> {
     let holdout =
-        run.compute.run(|| Holdout::new(data, Reach::Latest, settings.horizon(), random))?;
+        run.compute.run(|| Holdout::new(data, Reach::Latest, settings.horizon, random))?;
     let mut draft = draft(data, &holdout, model, settings, &run.share(0.8), random)?;
     let better = draft.findings.validation.better_baseline().filter(|_| model == ModelChoice::Auto);
     if let Some((better, voice)) =
@@ -80,11 +80,8 @@ pub(super) fn train(
     let tensor = tensor.map(|mut tensor| tensor.update(&everything, &run.share(0.2), random));
     let (tensor, tensor_matrices) = tensor.transpose()?.flatten().unzip();
     if let Some(start) = &sequence {
-        let grown = |n: &usize| holdout.earlier[*n].contacts.len() < everything[*n].contacts.len();
-        let changed =
-            hhaocr::sequences((0..everything.len()).filter(grown).map(|n| &trails.all[n]));
         let job = hhaocr::Job { facts: &data.facts, settings, run: &run.share(0.9) };
-        sequence = Some(job.update(start, hhaocr::sequences(&trails.all), changed, random)?);
+        sequence = Some(job.update(start, hhaocr::sequences(&trails.all), random)?);
     }
     let (sequence, sequence_matrices) = sequence.map(|own| (own.config, own.matrices)).unzip();
     let (reranking, reranker_matrices) = reranking.unzip();
@@ -105,8 +102,8 @@ pub(super) fn trial(
     let hold_out = |horizon, random: &mut Random| {
         run.compute.run(|| Holdout::new(data, Reach::Latest, horizon, random))
     };
-    let validation = hold_out(Settings::of(data.task).horizon(), &mut random.clone())?.validation;
-    let holdout = Holdout { validation, ..hold_out(settings.horizon(), random)? };
+    let validation = hold_out(Settings::of(data.task).horizon, &mut random.clone())?.validation;
+    let holdout = Holdout { validation, ..hold_out(settings.horizon, random)? };
     Ok(draft(data, &holdout, ModelChoice::Auto, settings, run, random)?.scores)
 }
 
@@ -186,7 +183,7 @@ fn draft(
     let voices =
         model.voice().map_or_else(|| job.weigh_voices(), |voice| Ok(vec![(voice, 1.0)]))?;
     let mut reranking = None;
-    if auto && settings.rerank && holdout.training.len() >= FEWEST_CASES {
+    if auto && settings.rerank && holdout.training.len() >= FEWEST_CASES && !run.is_over() {
         (reranking, findings.reranker) = job.train(&voices, random)?.unzip();
     }
     let mut ensemble = Ensemble::of(fitted, voices.clone());

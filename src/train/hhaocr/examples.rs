@@ -13,6 +13,10 @@ use crate::train::settings::{Loss, Settings};
 
 /// The steps in which the targets of one are looked for. Some steps only repeat an item.
 const LOOKAHEAD: usize = 64;
+/// A learner's latest steps are the most like their future. The last one has this much more
+/// weight, and each earlier one that share of it.
+const LATEST_BONUS: f32 = 3.0;
+const LATEST_DECAY: f32 = 0.7;
 
 /// The steps of a sequence after which an item is predicted.
 pub(super) fn inputs(sequence: &[Step]) -> &[Step] {
@@ -105,7 +109,9 @@ impl Examples {
             let ahead = ahead.filter(|&place| sequences[s][place].target).take(*horizon);
             let known = &sequences[s][..ahead.clone().last().map_or(next, |last| last + 1)];
             ends.push(known.len());
-            let decayed = std::iter::successors(Some(1.0), |weight| Some(weight * horizon_decay));
+            let first =
+                1.0 + LATEST_BONUS * LATEST_DECAY.powi((sequences[s].len() - 1 - next) as i32);
+            let decayed = std::iter::successors(Some(first), |weight| Some(weight * horizon_decay));
             for (target, weight) in ahead.map(|place| &sequences[s][place]).zip(decayed) {
                 if *loss == Loss::Bpr {
                     let Some(negative) = sampler.unseen(known, random) else { continue };

@@ -23,9 +23,9 @@ const MOST_STEPS_IN_ROUND: usize = 64;
 const IN_EPOCH: usize = 1 << 17;
 const IN_ROUND: usize = 8192;
 const IN_MODEL: usize = 32_768;
-/// The passes over the learners whose latest items were held out, and their share of the rate.
-const UPDATE_EPOCHS: usize = 2;
+/// The share of the learning rate at which a model is brought up to date.
 const UPDATE_RATE: f32 = 0.5;
+const MUCH_NEW: f64 = 1.06;
 
 /// A trained sequence model.
 pub(super) struct Sequence {
@@ -33,6 +33,8 @@ pub(super) struct Sequence {
     /// Those of a model file.
     pub matrices: Named,
     checkpoint: Checkpoint,
+    /// The [`targets`] that it was trained on.
+    targets: usize,
 }
 
 /// The parts of these trails that are trained on. Each ends a window before the next one does.
@@ -69,17 +71,17 @@ impl<'a> Job<'a> {
         fit(&mut epochs, stopping, self.run, random)
     }
 
-    /// Goes on from `start` with the `changed` ones of `sequences`.
+    /// Goes on from `start` for an epoch, or for two if much of `sequences` is new to it.
     pub fn update(
         &'a self,
         start: &Sequence,
         sequences: Vec<&'a [Step]>,
-        changed: Vec<&'a [Step]>,
         random: &mut Random,
     ) -> Result<Sequence> {
+        let passes =
+            if targets(&sequences) as f64 > MUCH_NEW * start.targets as f64 { 2 } else { 1 };
         let mut epochs = self.epochs(sequences, Some((&start.checkpoint, UPDATE_RATE)), random)?;
-        epochs.trained = changed;
-        for _ in 0..UPDATE_EPOCHS {
+        for _ in 0..passes {
             epochs.epoch(random, self.run.report)?;
         }
         Ok(epochs.snapshot(random)?.0)
@@ -87,24 +89,22 @@ impl<'a> Job<'a> {
 
     fn epochs(
         &'a self,
-        mut sequences: Vec<&'a [Step]>,
+        sequences: Vec<&'a [Step]>,
         start: Option<(&Checkpoint, f32)>,
         random: &mut Random,
     ) -> Result<Epochs<'a>> {
         let Self { facts, settings, run: Run { compute, device, .. } } = *self;
-        sequences.shuffle(random);
         let trainer =
             compute.run(|| Trainer::new(&sequences, facts, settings, start, random, device))?;
-        Ok(Epochs { job: self, trainer, trained: sequences.clone(), sequences, cases: Vec::new() })
+        Ok(Epochs { job: self, trainer, sequences, cases: Vec::new() })
     }
 }
 
 struct Epochs<'a> {
     job: &'a Job<'a>,
     trainer: Trainer<'a>,
-    /// All of them, in a random order, and those that an epoch passes over.
+    /// In a random order.
     sequences: Vec<&'a [Step]>,
-    trained: Vec<&'a [Step]>,
     cases: Vec<&'a Case<'a>>,
 }
 
@@ -116,19 +116,19 @@ impl Learner for Epochs<'_> {
     }
 
     fn epoch(&mut self, random: &mut Random, report: Report) -> Result<()> {
-        let Self { job: Job { settings, run, .. }, trainer, trained, sequences, .. } = self;
-        trained.shuffle(random);
-        let (compute, total) = (run.compute, trained.len().min(IN_EPOCH));
+        let Self { job: Job { settings, run, .. }, trainer, sequences, .. } = self;
+        sequences.shuffle(random);
+        let (compute, total) = (run.compute, sequences.len().min(IN_EPOCH));
         // On a GPU the time of a step goes into launching kernels, whatever its size.
         let most = settings.batch.unwrap_or(if run.device.is_cuda() { 512 } else { 256 });
         let in_batch = batch_size(total, most);
         let steps = total.div_ceil(in_batch * ROUNDS_IN_EPOCH).clamp(1, MOST_STEPS_IN_ROUND);
-        let rounds = (0..).step_by(in_batch * steps).zip(trained[..total].chunks(in_batch * steps));
+        let rounds =
+            (0..).step_by(in_batch * steps).zip(sequences[..total].chunks(in_batch * steps));
         for (first, own) in rounds.take_while(|_| !run.is_over()) {
             // The parts of one trail start at one address.
             let own_trails: foldhash::HashSet<_> = own.iter().map(|steps| steps.as_ptr()).collect();
-            let start = rand::RngExt::random_range(random, 0..sequences.len());
-            let others = sequences[start..].iter().chain(&sequences[..start]);
+            let others = sequences[first + own.len()..].iter().chain(&sequences[..first]);
             let others = others.filter(|steps| !own_trails.contains(&steps.as_ptr()));
             let others: Vec<&[Step]> = others.take(IN_ROUND).copied().collect();
             let mut round = compute.run(|| trainer.start_round(&others, random))?;
@@ -159,6 +159,6 @@ impl Learner for Epochs<'_> {
             Ok(proposals.into_iter().map(|proposal| proposal.list).collect())
         })?;
         let accuracy = self.validates().then(|| accuracy(cases, &lists));
-        Ok((Sequence { config, matrices, checkpoint }, accuracy))
+        Ok((Sequence { config, matrices, checkpoint, targets: targets(sequences) }, accuracy))
     }
 }

@@ -91,6 +91,7 @@ pub(super) struct Round {
 pub(super) struct Trainer<'a> {
     pub config: Config,
     settings: &'a Settings,
+    dropout: f32,
     device: Device,
     counts: Vec<u32>,
     sampler: Sampler,
@@ -136,6 +137,7 @@ impl<'a> Trainer<'a> {
             slow: Optimizer::new(slow, SLOW_RATE * learning_rate, l2)?,
             average: Average::new(all),
             sampler: Sampler::new(&counts, settings.negatives),
+            dropout: settings.dropout(super::targets(sequences)),
             device: device.clone(),
             config,
             settings,
@@ -186,7 +188,7 @@ impl<'a> Trainer<'a> {
                 let random = &mut Random::seed_from_u64(seed);
                 let examples =
                     Examples::new(shard, self.settings, &self.sampler, random, &self.device)?;
-                Ok((examples, Dropout { rate: self.settings.dropout, seed: random.random() }))
+                Ok((examples, Dropout { rate: self.dropout, seed: random.random() }))
             })
         })
     }

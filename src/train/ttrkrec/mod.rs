@@ -12,7 +12,7 @@ pub use settings::Settings;
 
 use super::fit::Stopping;
 use super::gate::Gate;
-use super::holdout::{Case, Holdout, Horizon, Reach, for_cases};
+use super::holdout::{Case, Holdout, Reach, for_cases};
 use super::reranker::{self, Descent, Example};
 use super::tensor::Decomposition;
 use super::{Findings, ModelChoice, Run, Trained, ensemble};
@@ -24,7 +24,8 @@ use crate::models::ttrkrec::{Config, EVIDENCE, ORDER, TensorStage, Ttrkrec};
 use crate::models::{Network, Random, Weights};
 use crate::ops::Matrix;
 
-const HORIZON: Horizon = Horizon { moments: 10, decay: 0.7 };
+/// The moments of the future that the re-ranker learns to lift.
+const HORIZON: usize = 10;
 
 pub(super) fn train(
     data: &Dataset,

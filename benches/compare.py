@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from latency import latency
 from product import SHARED, all_lists, bench, lmsrec, median_seconds, parse_lists, run, score
 from safetensors.numpy import load_file, save_file
 
@@ -95,6 +96,8 @@ def training(device: str, scratch: Path) -> None:
         on_gpu = parse_lists(lists.output)
         same = sum(len(set(items) & set(on_cpu[learner])) for learner, items in on_gpu.items())
         print(f"CUDA and CPU agree on {same / TOP / len(on_cpu):.4%} of items")
+    else:
+        print(latency(dataset.name, home, scratch), end="")
 
     # On a CPU the peer's epochs take hours, and each as long as the first.
     epochs = PEER_EPOCHS if device == "cuda" else 1

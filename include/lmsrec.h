@@ -70,11 +70,11 @@ enum lmsrec_status
    */
   LMSREC_STATUS_CACHE = 4,
   /**
-   * Another writer held the cache for longer than a minute.
+   * Another writer held the cache for longer than a minute, or the task is being trained already.
    */
   LMSREC_STATUS_BUSY = 5,
   /**
-   * No model has been trained or loaded.
+   * There is no such model.
    */
   LMSREC_STATUS_NO_MODEL = 6,
   /**
@@ -250,6 +250,11 @@ enum lmsrec_known
   LMSREC_KNOWN_CLOSES = 128,
   LMSREC_KNOWN_POSITION = 256,
   LMSREC_KNOWN_AS_OF = 512,
+  /**
+   * These two say that an array is given even if it is empty, and so may be NULL.
+   */
+  LMSREC_KNOWN_ALLOW = 1024,
+  LMSREC_KNOWN_HISTORY = 2048,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -459,6 +464,183 @@ typedef uint32_t lmsrec_device;
 #endif // __cplusplus
 
 /**
+ * What a list holds.
+ */
+enum lmsrec_list_kind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  /**
+   * What to take or study next; the default.
+   */
+  LMSREC_LIST_KIND_NEXT = 1,
+  /**
+   * What to revisit: low scores, long ago, and needed by what comes next.
+   */
+  LMSREC_LIST_KIND_REVIEW = 2,
+  /**
+   * The target's unmet prerequisites, each after its own.
+   */
+  LMSREC_LIST_KIND_PATH = 3,
+  /**
+   * What is like the target.
+   */
+  LMSREC_LIST_KIND_SIMILAR = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum lmsrec_list_kind lmsrec_list_kind;
+#else
+typedef uint32_t lmsrec_list_kind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/**
+ * The bits of a request's `flags`.
+ */
+enum lmsrec_flag
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  /**
+   * Lets what is done back in, for retakes.
+   */
+  LMSREC_FLAG_INCLUDE_DONE = 1,
+  /**
+   * Leaves out what has an unmet prerequisite.
+   */
+  LMSREC_FLAG_REQUIRE_PREREQUISITES = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum lmsrec_flag lmsrec_flag;
+#else
+typedef uint32_t lmsrec_flag;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/**
+ * What lists were made from.
+ */
+enum lmsrec_basis
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  /**
+   * A trained model.
+   */
+  LMSREC_BASIS_MODEL = 1,
+  /**
+   * There is no model yet: counts of the newest learners' events, and the catalogue.
+   */
+  LMSREC_BASIS_EVENTS = 2,
+  /**
+   * There is no model and no event yet: the catalogue alone.
+   */
+  LMSREC_BASIS_CATALOGUE = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum lmsrec_basis lmsrec_basis;
+#else
+typedef uint32_t lmsrec_basis;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/**
+ * Why an item is in a list. ITEM and SUBJECT stand for the ids that come with the code. Later
+ * versions may add codes.
+ */
+enum lmsrec_reason
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  /**
+   * Nothing speaks for it but that it qualifies.
+   */
+  LMSREC_REASON_AVAILABLE = 1,
+  /**
+   * Learners often go on to it from ITEM.
+   */
+  LMSREC_REASON_FOLLOWS = 2,
+  /**
+   * Learners of ITEM also took it.
+   */
+  LMSREC_REASON_ALSO_TOOK = 3,
+  /**
+   * It shares the teacher SUBJECT with ITEM.
+   */
+  LMSREC_REASON_SAME_TEACHER = 4,
+  /**
+   * It shares the topic SUBJECT with ITEM.
+   */
+  LMSREC_REASON_SAME_TOPIC = 5,
+  /**
+   * It is in the same course as ITEM.
+   */
+  LMSREC_REASON_SAME_COURSE = 6,
+  /**
+   * It comes after ITEM in the syllabus.
+   */
+  LMSREC_REASON_NEXT_IN_COURSE = 7,
+  /**
+   * It is near the start of a course that the learner has not begun.
+   */
+  LMSREC_REASON_START_OF_COURSE = 8,
+  /**
+   * All of its prerequisites are met, the latest being ITEM.
+   */
+  LMSREC_REASON_PREREQUISITES_MET = 9,
+  /**
+   * Many have chosen it lately.
+   */
+  LMSREC_REASON_TRENDING = 10,
+  /**
+   * It is often chosen in the learner's group, SUBJECT.
+   */
+  LMSREC_REASON_POPULAR_IN_GROUP = 11,
+  /**
+   * It has the topic SUBJECT, one of the request's interests.
+   */
+  LMSREC_REASON_INTEREST = 12,
+  /**
+   * The learner has begun it.
+   */
+  LMSREC_REASON_UNFINISHED = 13,
+  /**
+   * The learner has done it.
+   */
+  LMSREC_REASON_RETAKE = 14,
+  /**
+   * To review: their last score on it was low.
+   */
+  LMSREC_REASON_LOW_SCORE = 15,
+  /**
+   * To review: it has been a while.
+   */
+  LMSREC_REASON_LONG_AGO = 16,
+  /**
+   * To review: what comes next builds on it.
+   */
+  LMSREC_REASON_NEEDED_NEXT = 17,
+  /**
+   * On a path: ITEM, the target, needs it.
+   */
+  LMSREC_REASON_REQUIRED = 18,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum lmsrec_reason lmsrec_reason;
+#else
+typedef uint32_t lmsrec_reason;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/**
  * An enrolment in a course, or one sitting's share in one concept.
  */
 typedef struct Contact Contact;
@@ -512,38 +694,6 @@ typedef struct lmsrec_progress {
 typedef int (*lmsrec_progress_callback)(const struct lmsrec_progress *progress, void *user);
 
 /**
- * What kind of list is wanted. All zeros but for `size` asks for 10 courses that are open now.
- */
-typedef struct lmsrec_request {
-  /**
-   * sizeof(lmsrec_request)
-   */
-  size_t size;
-  /**
-   * An `lmsrec_task`; 0 for courses.
-   */
-  uint32_t task;
-  /**
-   * `LMSREC_KNOWN_AS_OF`, or 0.
-   */
-  uint32_t known;
-  /**
-   * The length of each list, up to 1000; 0 for 10. A list is shorter only if fewer items qualify.
-   */
-  size_t top;
-  /**
-   * The time at which courses must be open; by default, now.
-   */
-  int64_t as_of;
-  /**
-   * If `course_count` is not 0, a list of concepts is limited to these courses. Each must be in
-   * the cache.
-   */
-  const char *const *courses;
-  size_t course_count;
-} lmsrec_request;
-
-/**
  * One place in a list.
  */
 typedef struct lmsrec_item {
@@ -566,6 +716,16 @@ typedef struct lmsrec_item {
    */
   const char *const *resources;
   size_t resource_count;
+  /**
+   * An `lmsrec_reason`, with its ITEM and its SUBJECT or "", for the host to put into words.
+   */
+  uint64_t reason;
+  const char *reason_item;
+  const char *reason_subject;
+  /**
+   * The same in English. Like a title, it is plain text that a page must escape.
+   */
+  const char *reason_text;
 } lmsrec_item;
 
 /**
@@ -584,14 +744,88 @@ typedef struct lmsrec_list {
   size_t item_count;
   size_t item_stride;
   /**
-   * The version of the model, or 0 for one that was loaded by path.
+   * The version of the model, or 0 if it is not one of the home's.
    */
   int64_t model_version;
   /**
    * The `lmsrec_device` that computed it.
    */
   uint64_t device;
+  /**
+   * An `lmsrec_basis`: whether a trained model made it.
+   */
+  uint64_t basis;
 } lmsrec_list;
+
+/**
+ * What kind of list is wanted; docs/lists.md says more. All zeros but for `size` asks for 10
+ * courses that are open now. Every filter applies before the list is cut.
+ */
+typedef struct lmsrec_request {
+  /**
+   * sizeof(lmsrec_request)
+   */
+  size_t size;
+  /**
+   * An `lmsrec_task`; 0 for courses.
+   */
+  uint32_t task;
+  /**
+   * `LMSREC_KNOWN_AS_OF`, `LMSREC_KNOWN_ALLOW`, both or 0.
+   */
+  uint32_t known;
+  /**
+   * The length of each list, up to 1000; 0 for 10. A list is shorter only if fewer items qualify.
+   */
+  size_t top;
+  /**
+   * The time at which courses must be open, and to which a review looks back; by default, now.
+   */
+  int64_t as_of;
+  /**
+   * If `course_count` is not 0, a list of concepts is limited to these courses. Each must be in
+   * the catalogue.
+   */
+  const char *const *courses;
+  size_t course_count;
+  /**
+   * An `lmsrec_list_kind`; 0 for what comes next.
+   */
+  uint32_t kind;
+  /**
+   * `lmsrec_flag` bits.
+   */
+  uint32_t flags;
+  /**
+   * The course or concept that a path leads to, or that items should be like. Otherwise NULL.
+   */
+  const char *target;
+  /**
+   * If this is not NULL, or `known` has `LMSREC_KNOWN_ALLOW`, only these ids are offered. An empty
+   * list then allows nothing. Set that bit whenever you filter, since an empty array may be NULL.
+   */
+  const char *const *allow;
+  size_t allow_count;
+  /**
+   * Ids that are not offered.
+   */
+  const char *const *deny;
+  size_t deny_count;
+  /**
+   * If `topic_count` is not 0, only courses that have one of these topics, or their concepts.
+   */
+  const char *const *topics;
+  size_t topic_count;
+  /**
+   * Topics that come first for a learner without a history.
+   */
+  const char *const *interests;
+  size_t interest_count;
+  /**
+   * From 0 to 1: how far a list is spread over teachers and topics.
+   */
+  double variety;
+} lmsrec_request;
 
 /**
  * One event or catalogue row, with the meanings of docs/records.md. Set the fields that its kind
@@ -677,6 +911,41 @@ typedef struct lmsrec_record {
 } lmsrec_record;
 
 /**
+ * One learner of `lmsrec_engine_recommend_each`. All zeros is a guest without a history.
+ */
+typedef struct lmsrec_learner {
+  /**
+   * NULL for a guest.
+   */
+  const char *id;
+  /**
+   * If not NULL, it stands in for their group in the cache.
+   */
+  const char *group;
+  /**
+   * `LMSREC_KNOWN_HISTORY`, `LMSREC_KNOWN_ALLOW`, both or 0.
+   */
+  uint64_t known;
+  /**
+   * If this is not NULL, or `known` has `LMSREC_KNOWN_HISTORY`, these events stand in for all of
+   * theirs in the cache. They are not stored, and need no `learner`. At most 1,000,000.
+   */
+  const struct lmsrec_record *history;
+  size_t history_count;
+  /**
+   * sizeof(lmsrec_record)
+   */
+  size_t history_stride;
+  /**
+   * As in the request, whose own lists apply too.
+   */
+  const char *const *allow;
+  size_t allow_count;
+  const char *const *deny;
+  size_t deny_count;
+} lmsrec_learner;
+
+/**
  * Records that are stored together or not at all.
  */
 typedef struct lmsrec_batch {
@@ -758,7 +1027,9 @@ lmsrec_status lmsrec_build_info(struct lmsrec_text **info, struct lmsrec_error *
 /**
  * Opens a home folder, creating it and its cache if need be. `options_json` has:
  *
- * - `home`: the folder, on a local disk. Required.
+ * - `home`: the folder, on a local disk.
+ * - `model_files`: paths for `lmsrec_engine_load_model`. With exported models and no `home`, the
+ *   engine has no cache and writes nothing, and serves only `lmsrec_engine_recommend_each`.
  * - `device`: "auto" (the default), "cpu" or "cuda". Auto takes the GPU, if there is one, for
  *   training and for 256 or more lists at once.
  * - `threads`: the most CPU threads; by default, one for each core.
@@ -766,8 +1037,8 @@ lmsrec_status lmsrec_build_info(struct lmsrec_text **info, struct lmsrec_error *
  * Any number of engines and processes on one machine may share a home. The caller frees `*engine`
  * with `lmsrec_engine_close`.
  *
- * Errors: IO, CACHE, BUSY, NEWER_FORMAT; DEVICE for "cuda" in a build without it. A CUDA build
- * reports a missing GPU at the first call that computes.
+ * Errors: IO, CACHE, BUSY, INVALID_MODEL, NEWER_FORMAT; DEVICE for "cuda" in a build without it. A
+ * CUDA build reports a missing GPU at the first call that computes.
  */
 lmsrec_status lmsrec_engine_open(const char *options_json,
                                  struct lmsrec_engine **engine,
@@ -794,6 +1065,31 @@ lmsrec_status lmsrec_engine_set_progress(const struct lmsrec_engine *engine,
  * in a signal handler.
  */
 lmsrec_status lmsrec_engine_cancel(const struct lmsrec_engine *engine, struct lmsrec_error **error);
+
+/**
+ * The status that the failed call returned. NULL gives `LMSREC_STATUS_OK`.
+ */
+lmsrec_status lmsrec_error_status(const struct lmsrec_error *error);
+
+/**
+ * One line of English that names the cause. It lives until the error is freed. NULL gives "".
+ */
+const char *lmsrec_error_message(const struct lmsrec_error *error);
+
+/**
+ * Frees an error. NULL is ignored.
+ */
+void lmsrec_error_free(struct lmsrec_error *error);
+
+/**
+ * The text itself. It lives until it is freed. NULL gives "".
+ */
+const char *lmsrec_text_get(const struct lmsrec_text *text);
+
+/**
+ * Frees a text. NULL is ignored.
+ */
+void lmsrec_text_free(struct lmsrec_text *text);
 
 /**
  * Imports CSV files, all of them or none. Other writers can go on meanwhile; other imports wait.
@@ -826,7 +1122,7 @@ lmsrec_status lmsrec_engine_import(const struct lmsrec_engine *engine,
  * did better), `validation` (the scores on held-out items) and `notes`. The caller frees it with
  * `lmsrec_text_free`, or passes NULL.
  *
- * Errors: NOT_ENOUGH_DATA, DEVICE, CANCELLED.
+ * Errors: NOT_ENOUGH_DATA, DEVICE, CANCELLED; BUSY at once if the task is being trained already.
  */
 lmsrec_status lmsrec_engine_train(const struct lmsrec_engine *engine,
                                   const char *options_json,
@@ -861,7 +1157,7 @@ lmsrec_status lmsrec_engine_tune(const struct lmsrec_engine *engine,
 
 /**
  * Makes this engine serve the model file at `path`, from either build, for its task, until it
- * trains or loads another. The home does not change, and the file is not needed afterwards.
+ * activates or loads another. The home does not change, and the file is not needed afterwards.
  *
  * Errors: INVALID_MODEL, NEWER_FORMAT. The earlier model then keeps serving.
  */
@@ -871,7 +1167,9 @@ lmsrec_status lmsrec_engine_load_model(const struct lmsrec_engine *engine,
 
 /**
  * Describes the home as JSON: `home`, `device`, `threads`, `change` (the change counter), `counts`,
- * `cursors`, and `models` (the training summary of each active model).
+ * `cursors`, `models` (the training summary of each active model), `training_due` (the tasks that
+ * should be trained, each with why) and `feedback` (for each `task` and model `version`: `shown`,
+ * `open_rate`, `dismiss_rate` and `enrol_rate`).
  *
  * The caller frees `*status` with `lmsrec_text_free`.
  */
@@ -880,38 +1178,63 @@ lmsrec_status lmsrec_engine_status(const struct lmsrec_engine *engine,
                                    struct lmsrec_error **error);
 
 /**
- * The status that the failed call returned. NULL gives `LMSREC_STATUS_OK`.
+ * Manages the home's models. `options_json` has an `action`, with its own keys:
+ *
+ * - "list".
+ * - "activate", `version`: checks the model's file, and makes it the active one for its task.
+ * - "rollback", `task`: activates the newest model that is older than the active one.
+ * - "export", `task`, `path`: writes the active model and the current catalogue to one file.
+ * - "import", `path`: checks an exported model, stores it and activates it.
+ * - "prune", `keep` (by default 2): keeps each task's active model and that many others.
+ *
+ * `*models` is an array of all models afterwards, each a training summary with `active`. The caller
+ * frees it with `lmsrec_text_free`, or passes NULL. Other engines switch on their next call.
+ *
+ * Errors: NO_MODEL, INVALID_MODEL, NEWER_FORMAT. The earlier model then keeps serving.
  */
-lmsrec_status lmsrec_error_status(const struct lmsrec_error *error);
+lmsrec_status lmsrec_engine_models(const struct lmsrec_engine *engine,
+                                   const char *options_json,
+                                   struct lmsrec_text **models,
+                                   struct lmsrec_error **error);
 
 /**
- * One line of English that names the cause. It lives until the error is freed. NULL gives "".
+ * Says whose lists may have changed. `options_json` has `task`, and the `change` and `time` of the
+ * last answer; without those, all have. `*stale` has `change`, `time`, `all`, and `learners` (empty
+ * if `all` is true). Ask first, and then make the lists. The caller frees `*stale` with
+ * `lmsrec_text_free`.
  */
-const char *lmsrec_error_message(const struct lmsrec_error *error);
+lmsrec_status lmsrec_engine_stale(const struct lmsrec_engine *engine,
+                                  const char *options_json,
+                                  struct lmsrec_text **stale,
+                                  struct lmsrec_error **error);
 
 /**
- * Frees an error. NULL is ignored.
+ * How many lists there are. NULL gives 0.
  */
-void lmsrec_error_free(struct lmsrec_error *error);
+size_t lmsrec_lists_count(const struct lmsrec_lists *lists);
 
 /**
- * The text itself. It lives until it is freed. NULL gives "".
+ * Fills `list` with the list at `index`, from 0. There is nothing more to free.
  */
-const char *lmsrec_text_get(const struct lmsrec_text *text);
+lmsrec_status lmsrec_lists_get(const struct lmsrec_lists *lists,
+                               size_t index,
+                               struct lmsrec_list *list,
+                               struct lmsrec_error **error);
 
 /**
- * Frees a text. NULL is ignored.
+ * Frees the lists and their strings. NULL is ignored.
  */
-void lmsrec_text_free(struct lmsrec_text *text);
+void lmsrec_lists_free(struct lmsrec_lists *lists);
 
 /**
  * Makes one learner's list from their records as they are now. It leaves out what they have taken,
  * done, withdrawn from or dismissed, and what is retired or closed. A learner with no history gets
- * popular items, and one who has opted out an empty list. `request` may be NULL.
+ * a newcomer's list, and one who has opted out an empty one. Before there is a model, lists are made
+ * from what there is, and their `basis` says so. `request` may be NULL.
  *
  * The caller frees `*lists`, which holds one list, with `lmsrec_lists_free`.
  *
- * Errors: NO_MODEL, INVALID_MODEL, NEWER_FORMAT, DEVICE.
+ * Errors: INVALID_MODEL, NEWER_FORMAT, DEVICE; NO_MODEL for an engine without a home.
  */
 lmsrec_status lmsrec_engine_recommend(const struct lmsrec_engine *engine,
                                       const char *learner,
@@ -932,30 +1255,26 @@ lmsrec_status lmsrec_engine_recommend_many(const struct lmsrec_engine *engine,
                                            struct lmsrec_error **error);
 
 /**
+ * Like `lmsrec_engine_recommend_many`, for learners who may be guests, or bring their own history,
+ * group or filters. `learner_stride` is sizeof(lmsrec_learner).
+ *
+ * Errors: the same, and INVALID_RECORD.
+ */
+lmsrec_status lmsrec_engine_recommend_each(const struct lmsrec_engine *engine,
+                                           const struct lmsrec_learner *learners,
+                                           size_t learner_count,
+                                           size_t learner_stride,
+                                           const struct lmsrec_request *request,
+                                           struct lmsrec_lists **lists,
+                                           struct lmsrec_error **error);
+
+/**
  * Like `lmsrec_engine_recommend_many`, for every learner in the cache, in the order of their ids.
  */
 lmsrec_status lmsrec_engine_recommend_all(const struct lmsrec_engine *engine,
                                           const struct lmsrec_request *request,
                                           struct lmsrec_lists **lists,
                                           struct lmsrec_error **error);
-
-/**
- * How many lists there are. NULL gives 0.
- */
-size_t lmsrec_lists_count(const struct lmsrec_lists *lists);
-
-/**
- * Fills `list` with the list at `index`, from 0. There is nothing more to free.
- */
-lmsrec_status lmsrec_lists_get(const struct lmsrec_lists *lists,
-                               size_t index,
-                               struct lmsrec_list *list,
-                               struct lmsrec_error **error);
-
-/**
- * Frees the lists and their strings. NULL is ignored.
- */
-void lmsrec_lists_free(struct lmsrec_lists *lists);
 
 /**
  * Stores a batch whole or not at all; it is on disk when this returns. Sending a batch again

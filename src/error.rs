@@ -16,9 +16,9 @@ pub enum Status {
     Io = 3,
     /// The cache is damaged, or SQLite failed.
     Cache = 4,
-    /// Another writer held the cache for longer than a minute.
+    /// Another writer held the cache for longer than a minute, or the task is being trained already.
     Busy = 5,
-    /// No model has been trained or loaded.
+    /// There is no such model.
     NoModel = 6,
     /// A model file is damaged, or is not one.
     InvalidModel = 7,
@@ -54,6 +54,11 @@ impl Error {
     /// Puts the place of the failure before its message.
     pub(crate) fn at(self, place: impl std::fmt::Display) -> Self {
         self.status.error(format!("{place}: {}", self.message))
+    }
+
+    /// For `map_err` on what cannot fail unless lmsrec is at fault.
+    pub(crate) fn internal(error: impl std::fmt::Display) -> Self {
+        Status::Internal.error(error.to_string())
     }
 
     /// For `map_err` on a file operation.

@@ -12,6 +12,7 @@ mod error;
 mod eval;
 #[expect(unsafe_code)]
 mod ffi;
+mod files;
 mod import;
 #[doc(hidden)]
 pub mod metrics;
@@ -31,7 +32,8 @@ pub mod train;
 pub use compute::{DeviceChoice, DeviceKind};
 pub use dataset::Task;
 pub use engine::{
-    BuildInfo, Engine, EngineOptions, EngineStatus, ModelInfo, ProgressCallback, build_info,
+    BuildInfo, Engine, EngineOptions, EngineStatus, ModelAction, ModelInfo, ProgressCallback,
+    Stale, StaleOptions, build_info,
 };
 pub use error::{Error, Result, Status};
 pub use eval::{
@@ -42,12 +44,15 @@ pub use import::{FileSummary, ImportOptions, ImportSummary};
 pub use metrics::Estimate;
 pub use ops::MAX_TOP;
 pub use progress::{Progress, Stage};
-pub use recommend::{Entry, Item, Learners, List, Lists, Request};
+pub use recommend::{
+    Basis, Entry, Filter, Item, Learner, Learners, List, ListKind, Lists, Reason, ReasonCode,
+    Request,
+};
 pub use record::{
     Action, ItemStatus, Kind, Level, MAX_ID_BYTES, MAX_TEXT_BYTES, Origin, Outcome, Record,
-    Response, Usage,
+    Response, Usage, parse_time,
 };
-pub use store::{Batch, Counts, Cursor, Written};
+pub use store::{Batch, Counts, Cursor, Feedback, Written};
 pub use train::{
     ActiveScore, Changes, Findings, LearningCurve, ModelChoice, Score, TrainOptions, Training,
     Validation,

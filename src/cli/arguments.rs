@@ -4,7 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use lmsrec::{DeviceChoice, EvaluateOptions, Kind, ModelChoice, Split, Task, TuneOptions};
+use lmsrec::{
+    DeviceChoice, EngineOptions, EvaluateOptions, Kind, ModelAction, ModelChoice, Split, Task,
+    TuneOptions,
+};
+
+use crate::lists::{ListOptions, Recommend};
 
 /// Course and concept recommendations for learning management systems
 #[derive(Parser)]
@@ -91,33 +96,39 @@ pub enum Command {
         format: ReportFormat,
     },
     /// Print the best courses or concepts for one learner, or for all
-    Recommend {
+    Recommend(Recommend),
+    /// Print the courses or concepts that are most like one
+    Similar {
+        /// A course's or a concept's id
+        #[arg(value_name = "ID", allow_hyphen_values = true)]
+        target: String,
+        /// Leave out what this learner has done
+        #[arg(long, value_name = "ID", allow_hyphen_values = true)]
+        learner: Option<String>,
+        #[command(flatten)]
+        list: ListOptions,
+    },
+    /// List, activate, roll back, export, import or prune models
+    Models {
         #[command(flatten)]
         home: Home,
+        #[arg(long, default_value = "table", global = true)]
+        format: ReportFormat,
+        #[command(subcommand)]
+        action: Option<ModelAction>,
+    },
+    /// Print, as JSON, whose lists may have changed since an earlier such answer
+    Stale {
         #[command(flatten)]
-        work: Work,
-        /// A learner's id; may be repeated
-        #[arg(
-            long,
-            value_name = "ID",
-            required_unless_present = "all",
-            allow_hyphen_values = true
-        )]
-        learner: Vec<String>,
-        /// Every learner in the cache
-        #[arg(long, conflicts_with = "learner")]
-        all: bool,
-        /// The length of each list
-        #[arg(long, value_name = "N", default_value_t = 10)]
-        top: usize,
-        /// Limit a list of concepts to this course; may be repeated
-        #[arg(long, value_name = "ID", allow_hyphen_values = true)]
-        course: Vec<String>,
-        /// Use this model file instead of the active model
-        #[arg(long, value_name = "FILE")]
-        model_file: Option<PathBuf>,
-        #[arg(long, default_value = "table")]
-        format: ListFormat,
+        home: Home,
+        #[arg(long, default_value = "course")]
+        task: Task,
+        /// The `change` of that answer
+        #[arg(long, value_name = "N")]
+        change: Option<i64>,
+        /// The `time` of that answer
+        #[arg(long, value_name = "TIME", value_parser = lmsrec::parse_time)]
+        time: Option<i64>,
     },
     /// Show what the cache holds, and the active models
     Status {
@@ -131,11 +142,22 @@ pub enum Command {
 #[derive(Args)]
 pub struct Home {
     /// The folder of the cache and the models
-    #[arg(long = "home", env = "LMSREC_HOME", value_name = "DIR")]
-    pub folder: PathBuf,
+    #[arg(long = "home", env = "LMSREC_HOME", value_name = "DIR", global = true)]
+    folder: Option<PathBuf>,
 }
 
-#[derive(Args, Default)]
+impl Home {
+    /// `model_files` can stand in for it.
+    pub fn options(self, work: &Work, model_files: Vec<PathBuf>) -> Result<EngineOptions, String> {
+        if self.folder.is_none() && model_files.is_empty() {
+            return Err("name a home with --home DIR, or with LMSREC_HOME".into());
+        }
+        let (home, Work { device, threads, .. }) = (self.folder.unwrap_or_default(), *work);
+        Ok(EngineOptions { home, model_files, device, threads })
+    }
+}
+
+#[derive(Args, Clone, Copy, Default)]
 pub struct Work {
     #[arg(long, default_value = "course")]
     pub task: Task,

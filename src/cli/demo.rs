@@ -186,9 +186,9 @@ fn show(
         .recommend(Learners::Listed(&ids), &Request { task, top: 3, ..Request::default() })?;
     for (list, (_, history)) in lists.lists.iter().zip(learners) {
         writeln!(out, "\n{} {verb} {}. Next:", list.learner, history.join(", "))?;
-        for (rank, Entry { item, .. }) in (1..).zip(&list.entries) {
+        for (rank, Entry { item, reason, .. }) in (1..).zip(&list.entries) {
             let resources = item.resources.iter().map(|resource| format!(" ({resource})"));
-            writeln!(out, "  {rank}. {}{}", item.id, resources.collect::<String>())?;
+            writeln!(out, "  {rank}. {}{}: {reason}", item.id, resources.collect::<String>())?;
         }
     }
     Ok(())

@@ -3,6 +3,7 @@
 mod arguments;
 mod bar;
 mod demo;
+mod lists;
 mod output;
 mod scores;
 
@@ -12,7 +13,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use lmsrec::{
-    Changes, Engine, EngineOptions, EvaluateOptions, ImportOptions, Learners, Request,
+    Changes, Engine, EngineOptions, EvaluateOptions, ImportOptions, ModelAction, StaleOptions,
     TrainOptions, TuneOptions,
 };
 
@@ -42,8 +43,7 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
     match command {
         Command::Demo => demo::run(out)?,
         Command::Import { home, paths, kind } => {
-            let engine =
-                Engine::open(&EngineOptions { home: home.folder, ..EngineOptions::default() })?;
+            let engine = Engine::open(&home.options(&Work::default(), Vec::new())?)?;
             let summary = with_bar(&engine, || engine.import(&ImportOptions { paths, kind }))?;
             eprint!("{}", output::import_summary(&summary));
         }
@@ -91,18 +91,26 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
             let tuning = with_bar(&engine, || engine.tune(&options))?;
             output::write_report(out, &tuning, format, scores::write_tuning)?;
         }
-        Command::Recommend { home, work, learner, all, top, course, model_file, format } => {
-            let engine = open_existing(home, &work)?;
-            if let Some(path) = model_file {
-                engine.load_model(&path)?;
-            }
-            let ids: Vec<&str> = learner.iter().map(String::as_str).collect();
-            let learners = if all { Learners::All } else { Learners::Listed(&ids) };
-            let courses: Vec<&str> = course.iter().map(String::as_str).collect();
-            let request = Request { task: work.task, top, as_of: None, courses: &courses };
-            let lists = with_bar(&engine, || engine.recommend(learners, &request))?;
-            output::write_lists(out, &lists, work.task, format)?;
-            eprintln!("Lists: {}, computed on {}", lists.lists.len(), lists.device);
+        Command::Recommend(recommend) => recommend.run(out)?,
+        Command::Similar { target, learner, list } => {
+            list.similar(out, &target, learner.as_deref())?
+        }
+        Command::Models { home, format, action } => {
+            let action = action.unwrap_or(ModelAction::List {});
+            let options = home.options(&Work::default(), Vec::new())?;
+            let creates = matches!(action, ModelAction::Import { .. });
+            let engine = if creates { Engine::open(&options)? } else { open(&options)? };
+            output::write_report(out, &engine.models(&action)?, format, |out, all| {
+                scores::write_models(out, all)
+            })?;
+        }
+        Command::Stale { home, task, change, time } => {
+            let stale = open_existing(home, &Work::default())?.stale(&StaleOptions {
+                task,
+                change,
+                time,
+            })?;
+            writeln!(out, "{}", serde_json::json!(stale))?;
         }
         Command::Status { home, format } => {
             let status = open_existing(home, &Work::default())?.status()?;
@@ -112,18 +120,17 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
     Ok(())
 }
 
-/// Only `import` makes a home, so that a mistyped one is an error and not an empty site.
 fn open_existing(home: Home, work: &Work) -> Result<Engine> {
-    if !home.folder.is_dir() {
-        return Err(format!(
-            "{}: no such folder; `lmsrec import` creates a home",
-            home.folder.display()
-        )
-        .into());
+    open(&home.options(work, Vec::new())?)
+}
+
+/// Only an import makes a home, so that a mistyped one is an error and not an empty site.
+fn open(options: &EngineOptions) -> Result<Engine> {
+    let home = &options.home;
+    if !home.as_os_str().is_empty() && !home.is_dir() {
+        return Err(
+            format!("{}: no such folder; `lmsrec import` creates a home", home.display()).into()
+        );
     }
-    Ok(Engine::open(&EngineOptions {
-        home: home.folder,
-        device: work.device,
-        threads: work.threads,
-    })?)
+    Ok(Engine::open(options)?)
 }

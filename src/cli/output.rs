@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use lmsrec::{EngineStatus, ImportSummary, Item, Lists, Task, Written};
+use lmsrec::{EngineStatus, Feedback, ImportSummary, Item, Lists, Reason, Task, Written};
 use serde::Serialize;
 use serde_json::json;
 use tabwriter::TabWriter;
@@ -27,7 +27,7 @@ pub fn write_lists(
             let concepts = task == Task::Concept;
             writeln!(
                 table,
-                "learner\trank\titem\tscore{}\ttitle",
+                "learner\trank\titem\tscore{}\ttitle\treason",
                 if concepts { "\tcourse\tresources" } else { "" }
             )?;
             for (learner, rank, entry) in rows {
@@ -42,11 +42,9 @@ pub fn write_lists(
                     )?;
                 }
                 // A title must not steer the terminal.
-                writeln!(
-                    table,
-                    "\t{}",
-                    title.as_deref().unwrap_or_default().replace(char::is_control, " ")
-                )?;
+                let [title, reason] = [title.clone().unwrap_or_default(), entry.reason.to_string()]
+                    .map(|text| text.replace(char::is_control, " "));
+                writeln!(table, "\t{title}\t{reason}")?;
             }
             table.flush()
         }
@@ -58,7 +56,9 @@ pub fn write_lists(
             };
             csv.write_record(["learner", "rank", "item", "score", "reason"]).map_err(as_io)?;
             for (learner, rank, entry) in rows {
-                csv.serialize((inert(learner), rank, inert(&entry.item.id), entry.score, ""))
+                // A reason starts with words of its own.
+                let reason = entry.reason.to_string();
+                csv.serialize((inert(learner), rank, inert(&entry.item.id), entry.score, reason))
                     .map_err(as_io)?;
             }
             csv.flush()
@@ -67,8 +67,9 @@ pub fn write_lists(
             // Written list by list, since a tree of a million entries would take a gigabyte.
             write!(
                 out,
-                r#"{{"device":"{}","model_version":{},"lists":["#,
+                r#"{{"device":"{}","basis":{},"model_version":{},"lists":["#,
                 lists.device,
+                json!(lists.basis),
                 json!(lists.model_version)
             )?;
             for (index, list) in lists.lists.iter().enumerate() {
@@ -76,6 +77,10 @@ pub fn write_lists(
                     let Item { id, title, course, resources } = &*entry.item;
                     let mut item =
                         json!({"rank": rank, "item": id, "title": title, "score": entry.score});
+                    let Reason { code, item: met, subject } = &*entry.reason;
+                    let (met, text) = (met.as_ref().map(|met| &met.id), entry.reason.to_string());
+                    item["reason"] =
+                        json!({"code": code, "item": met, "subject": subject, "text": text});
                     if task == Task::Concept {
                         (item["course"], item["resources"]) = (json!(course), json!(resources));
                     }
@@ -123,6 +128,19 @@ pub fn write_status(out: &mut impl Write, status: &EngineStatus) -> io::Result<(
     }
     for (name, value) in &status.cursors {
         writeln!(table, "cursor {name}\t{}", value.escape_debug())?;
+    }
+    for (task, why) in &status.training_due {
+        writeln!(table, "{task} training\tis due: {why}")?;
+    }
+    for Feedback { task, version, shown, open_rate, dismiss_rate, enrol_rate } in &status.feedback {
+        let model =
+            version.map_or("lists before any model".into(), |version| format!("model {version}"));
+        let [opened, taken, dismissed] =
+            [open_rate, enrol_rate, dismiss_rate].map(|rate| 100.0 * rate);
+        writeln!(
+            table,
+            "{task} {model}\t{shown} shown: {opened:.1}% opened, {taken:.1}% taken, {dismissed:.1}% dismissed"
+        )?;
     }
     table.flush()?;
     if status.models.is_empty() {

@@ -36,6 +36,23 @@ pub fn model_summary(ModelInfo { task, version, path, training: run, .. }: &Mode
     lines.join("\n") + "\n"
 }
 
+pub fn write_models(out: &mut impl Write, models: &[ModelInfo]) -> io::Result<()> {
+    let mut table = TabWriter::new(out);
+    writeln!(table, "task\tversion\tmodel\ttrained\tlearners\tNDCG@10")?;
+    for ModelInfo { task, version, active, trained_at, training: run, .. } in models {
+        let Findings { serves, validation, .. } = &run.findings;
+        let own = validation
+            .scores
+            .iter()
+            .find(|score| score.model == *serves && validation.learners > 0);
+        let ndcg = own.map(|score| with_margin(&score.ndcg)).unwrap_or_default();
+        let time = jiff::Timestamp::from_millisecond(*trained_at).unwrap_or_default();
+        let (task, mark) = (<&str>::from(task), if *active { " (active)" } else { "" });
+        writeln!(table, "{task}\t{version}{mark}\t{serves}\t{time:.0}\t{}\t{ndcg}", run.learners)?;
+    }
+    table.flush()
+}
+
 pub fn write_evaluation(out: &mut impl Write, evaluation: &Evaluation) -> io::Result<()> {
     let Evaluation { split, time, negatives, learners, items, models, .. } = evaluation;
     let held_out = match (split, time.and_then(|time| jiff::Timestamp::from_millisecond(time).ok()))

@@ -1,12 +1,12 @@
 //! What a learner's enrolment events add up to.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::{Contact, ItemNumbers};
-use crate::record::{Action, Origin};
+use crate::record::{Action, Origin, Outcome};
 use crate::store::Enrolment;
 
-/// The learner's interests, each item once, and the items that they have ever withdrawn from.
+/// The learner's interests, each item once, and the items that they have withdrawn from.
 /// `events` are in the order of [`Snapshot::enrolments`](crate::store::Snapshot::enrolments).
 pub(super) fn contacts(events: &[Enrolment], items: &ItemNumbers) -> (Vec<Contact>, Vec<u32>) {
     let mut withdrawals = HashMap::default();
@@ -16,16 +16,25 @@ pub(super) fn contacts(events: &[Enrolment], items: &ItemNumbers) -> (Vec<Contac
         }
     }
     let mut contacts: Vec<Contact> = Vec::with_capacity(events.len());
-    let mut met = HashSet::with_capacity_and_hasher(events.len(), Default::default());
+    let mut places = HashMap::with_capacity_and_hasher(events.len(), Default::default());
     for (place, &Enrolment { course, action, origin, time, arrival }) in events.iter().enumerate() {
         // Only a later enrolment brings a course back.
-        if withdrawals.get(&course).is_some_and(|&gone| place <= gone || action != Action::Enrol) {
+        let back = |item| action == Action::Enrol || places.contains_key(&item);
+        let Some(item) = items.get(course) else { continue };
+        if withdrawals.get(&course).is_some_and(|&gone| place <= gone || !back(item)) {
             continue;
         }
-        let Some(item) = items.get(course).filter(|&item| met.insert(item)) else { continue };
-        let moment = contacts.last().map_or(0, |last| last.next_moment(time));
-        let chosen = origin == Origin::Chosen;
-        contacts.push(Contact { item, moment, time, arrival, chosen, ..Contact::VIEW });
+        let first = *places.entry(item).or_insert_with(|| {
+            let moment = contacts.last().map_or(0, |last| last.next_moment(time));
+            let chosen = origin == Origin::Chosen;
+            contacts.push(Contact { item, moment, time, arrival, chosen, ..Contact::VIEW });
+            contacts.len() - 1
+        });
+        if action == Action::Complete {
+            contacts[first].outcome = Outcome::Completed;
+        }
     }
-    (contacts, items.distinct(withdrawals.into_keys()))
+    let mut withdrawn = items.distinct(withdrawals.into_keys());
+    withdrawn.retain(|item| !places.contains_key(item));
+    (contacts, withdrawn)
 }

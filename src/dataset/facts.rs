@@ -3,6 +3,8 @@
 
 use std::cmp::Reverse;
 
+use serde::{Deserialize, Serialize};
+
 use super::{ItemName, Reader, Task};
 use crate::error::Result;
 use crate::ops::Jagged;
@@ -15,8 +17,9 @@ pub struct CatalogueRows {
     /// For concepts: every course, and [`Snapshot::resources`].
     pub courses: Vec<ItemRow>,
     pub resources: Vec<(Key, String, Key)>,
-    teachers: Vec<Vec<Key>>,
-    topics: Vec<Vec<Key>>,
+    /// The id and the courses of each. A concept has no teacher.
+    pub teachers: Vec<(String, Vec<Key>)>,
+    pub topics: Vec<(String, Vec<Key>)>,
     prerequisites: Vec<(Key, Key)>,
 }
 
@@ -34,6 +37,7 @@ impl CatalogueRows {
                 items: cache.concepts()?,
                 courses: cache.courses()?,
                 resources: cache.resources()?,
+                topics: cache.courses_by_topic()?,
                 prerequisites: cache.concept_prerequisites()?,
                 ..Self::default()
             },
@@ -47,7 +51,7 @@ impl CatalogueRows {
 }
 
 /// Which items belong to which owners, both ways.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Links {
     /// Of each owner.
     pub items: Jagged,
@@ -62,14 +66,14 @@ impl Links {
 }
 
 /// Where a concept is taught.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Place {
     pub course: u32,
     /// Counts the distinct positions of the course's syllabus, from 0.
     pub rank: Option<u32>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Facts {
     pub teachers: Links,
     /// A concept's topics are its courses.
@@ -77,17 +81,17 @@ pub struct Facts {
     /// An item owns those that require it.
     pub prerequisites: Links,
     /// Of each item, by course.
-    pub places: Vec<Vec<Place>>,
+    pub places: Jagged<Place>,
     /// Of each course: the rank and the item of its concepts that have a position, in order.
-    pub syllabi: Vec<Vec<(u32, u32)>>,
+    pub syllabi: Jagged<(u32, u32)>,
 }
 
 impl Facts {
     pub fn new(rows: &CatalogueRows, reader: &Reader, items: &[ItemName]) -> Self {
         let (numbers, count) = (&reader.items, items.len());
-        let of_keys = |owners: &[Vec<Key>]| -> Jagged {
-            owners.iter().map(|keys| numbers.distinct(keys.iter().copied())).collect()
-        };
+        let distinct = |keys: &Vec<Key>| numbers.distinct(keys.iter().copied());
+        let of_owners =
+            |owners: &[(String, _)]| owners.iter().map(|own| distinct(&own.1)).collect();
         let mut unlocked = vec![Vec::new(); count];
         for &(item, first) in &rows.prerequisites {
             if let Some(first) = numbers.get(first).filter(|&n| Some(n) != numbers.get(item)) {
@@ -95,7 +99,7 @@ impl Facts {
             }
         }
         let courses = course_members(rows, reader, items);
-        let (mut places, mut syllabi) = (vec![Vec::new(); count], Vec::new());
+        let (mut places, mut syllabi) = (vec![Vec::new(); count], Jagged::default());
         for (course, members) in (0..).zip(&courses) {
             let mut syllabus = Vec::new();
             for (rank, tied) in (0..).zip(members.chunk_by(|a, b| a.0 == b.0)) {
@@ -107,22 +111,23 @@ impl Facts {
             syllabi.push(syllabus);
         }
         let courses = courses.iter().map(|members| members.iter().map(|m| m.1).collect::<Vec<_>>());
-        let topics = if syllabi.is_empty() { of_keys(&rows.topics) } else { courses.collect() };
+        let topics =
+            if reader.task == Task::Course { of_owners(&rows.topics) } else { courses.collect() };
         Self {
-            teachers: Links::new(of_keys(&rows.teachers), count),
+            teachers: Links::new(of_owners(&rows.teachers), count),
             topics: Links::new(topics, count),
-            prerequisites: Links::new(of_keys(&unlocked), count),
-            places,
+            prerequisites: Links::new(unlocked.iter().map(distinct).collect(), count),
+            places: places.into_iter().collect(),
             syllabi,
         }
     }
 
     pub fn items(&self) -> usize {
-        self.places.len()
+        self.places.rows()
     }
 
     pub fn place(&self, item: u32, course: u32) -> Option<Place> {
-        let places = &self.places[item as usize];
+        let places = self.places.row(item as usize);
         places.binary_search_by_key(&course, |place| place.course).ok().map(|at| places[at])
     }
 

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::ops::Jagged;
 use crate::store::{ItemRow, Key, Sitting};
 
 /// What one item of a model stands for: a course or concept, or all those of a series.
@@ -14,13 +15,13 @@ pub struct ItemName {
     /// For a concept that the catalogue puts in no course, the courses that its activity names.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub courses: Vec<String>,
-    /// Whether anybody has completed the concept. If not, viewing it is enough.
+    /// Whether anybody has completed it. If not, meeting it is enough.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub completable: bool,
 }
 
 impl ItemName {
-    pub(super) fn of(rows: &[ItemRow]) -> Vec<Self> {
+    pub fn of(rows: &[ItemRow]) -> Vec<Self> {
         let mut items: Vec<Self> = Vec::new();
         let mut of_series = HashMap::default();
         for rows in rows.chunk_by(|a, b| a.key == b.key) {
@@ -37,9 +38,11 @@ impl ItemName {
 }
 
 /// The item of each course, or of each concept, that a model knows by its series or by its id.
+#[derive(Serialize, Deserialize)]
 pub struct ItemNumbers {
-    items: HashMap<Key, u32>,
-    of_resources: HashMap<Key, Vec<u32>>,
+    /// Both by key.
+    items: Vec<Option<u32>>,
+    of_resources: Jagged,
 }
 
 impl ItemNumbers {
@@ -60,16 +63,20 @@ impl ItemNumbers {
             Some(series) => of_series.get(series).copied(),
             None => of_id.get(&row.id).copied(),
         };
-        let items = rows.iter().filter_map(|row| Some((row.key, item(row)?))).collect();
-        let mut numbers = Self { items, of_resources: HashMap::default() };
+        let mut items = vec![None; rows.iter().map(|row| row.key.index() + 1).max().unwrap_or(0)];
+        rows.iter().for_each(|row| items[row.key.index()] = item(row));
+        let mut numbers = Self { items, of_resources: Jagged::default() };
+        let mut taught =
+            vec![Vec::new(); resources.iter().map(|row| row.0.index() + 1).max().unwrap_or(0)];
         for rows in resources.chunk_by(|a, b| a.0 == b.0) {
-            numbers.of_resources.insert(rows[0].0, numbers.distinct(rows.iter().map(|row| row.2)));
+            taught[rows[0].0.index()] = numbers.distinct(rows.iter().map(|row| row.2));
         }
+        numbers.of_resources = taught.into_iter().collect();
         numbers
     }
 
     pub fn get(&self, key: Key) -> Option<u32> {
-        self.items.get(&key).copied()
+        *self.items.get(key.index())?
     }
 
     /// The items of these keys, each once, in order.
@@ -82,7 +89,8 @@ impl ItemNumbers {
 
     /// The concepts that a sitting counts for.
     pub fn taught_in(&self, sitting: &Sitting) -> impl Iterator<Item = u32> {
-        let taught = sitting.resource.and_then(|resource| self.of_resources.get(&resource));
+        let known = sitting.resource.map(Key::index).filter(|&row| row < self.of_resources.rows());
+        let taught = known.map(|row| self.of_resources.row(row));
         sitting
             .concept
             .and_then(|concept| self.get(concept))

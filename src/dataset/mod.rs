@@ -18,14 +18,15 @@ use serde::{Deserialize, Serialize};
 
 pub use facts::{CatalogueRows, Facts, Links, Place};
 pub use items::{ItemName, ItemNumbers};
-pub use reader::Reader;
+pub use order::after_prerequisites;
+pub use reader::{Reader, Records};
 pub use study::{Contact, Study, StudySoFar};
-pub use trail::{Step, Trail, Trails};
+pub use trail::{COURSES_AT_ONCE, Step, Trail, Trails};
 
 use crate::error::Result;
 use crate::progress::{Report, Stage};
 use crate::record::{Outcome, Usage};
-use crate::store::Snapshot;
+use crate::store::{LearnerRow, Snapshot};
 
 /// Milliseconds.
 pub const DAY: i64 = 86_400_000;
@@ -63,6 +64,8 @@ pub struct Dataset {
     /// What each item number stands for.
     pub items: Vec<ItemName>,
     pub facts: Facts,
+    /// Of each concept; see [`StudySoFar::done`]. A course is done once it has been taken.
+    pub completable: Vec<bool>,
     /// Each learner who has any contacts, and whose records may be trained on.
     pub studies: Vec<Study>,
     /// Whether too few enrolments were chosen, so that assigned ones count as chosen.
@@ -71,16 +74,26 @@ pub struct Dataset {
 
 impl Dataset {
     pub fn read(cache: &Snapshot, task: Task, report: Report) -> Result<Self> {
+        Self::of_learners(cache, &cache.learners()?, task, report)
+    }
+
+    pub fn of_learners(
+        cache: &Snapshot,
+        learners: &[LearnerRow],
+        task: Task,
+        report: Report,
+    ) -> Result<Self> {
         let rows = CatalogueRows::read(cache, task)?;
         let mut items = ItemName::of(&rows.items);
         let reader = Reader::new(task, &rows, &items);
-        let (learners, mut studies) = (cache.learners()?, Vec::new());
+        let mut studies = Vec::new();
         for (done, learner) in learners.iter().enumerate() {
             if done % 4096 == 0 {
                 report(Stage::Reading.at(done, learners.len()))?;
             }
             if learner.usage == Usage::Normal {
-                let study = reader.study(cache, learner)?;
+                let study = reader.study(&Records::to_train_on(cache, task, learner)?);
+                let study = Study { id: learner.id.clone(), ..study };
                 studies.extend((!study.contacts.is_empty()).then_some(study));
             }
         }
@@ -88,14 +101,15 @@ impl Dataset {
         let contacts = studies.iter().flat_map(|study| &study.contacts);
         let met_in: BTreeSet<(u32, u32)> = contacts
             .filter_map(|contact| Some((contact.item, contact.course?)))
-            .filter(|&(item, _)| listed.places[item as usize].is_empty())
+            .filter(|&(item, _)| listed.places.row(item as usize).is_empty())
             .collect();
         let courses = ItemName::of(&rows.courses);
         for (item, course) in met_in {
             items[item as usize].courses.extend(courses[course as usize].ids.iter().cloned());
         }
         let facts = Facts::new(&rows, &reader, &items);
-        let mut data = Self { task, items, facts, studies, all_chosen: false };
+        let mut data =
+            Self { task, items, facts, completable: Vec::new(), studies, all_chosen: false };
         data.mark_completable();
         data.settle_chosen();
         Ok(data)
@@ -117,6 +131,8 @@ impl Dataset {
         for contact in self.studies.iter().flat_map(|study| &study.contacts) {
             self.items[contact.item as usize].completable |= contact.outcome == Outcome::Completed;
         }
+        let concepts = self.items.iter().filter(|_| self.task == Task::Concept);
+        self.completable = concepts.map(|item| item.completable).collect();
     }
 
     fn settle_chosen(&mut self) {

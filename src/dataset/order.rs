@@ -13,7 +13,7 @@ struct Place {
 }
 
 pub(super) fn of(facts: &Facts, studies: &[Study]) -> Vec<u32> {
-    let place = |places: &Vec<super::Place>| {
+    let place = |places: &[super::Place]| {
         let first = places.iter().find(|place| place.rank.is_some()).or(places.first());
         Place { course: first.map(|place| place.course), position: first.and_then(|p| p.rank) }
     };
@@ -60,7 +60,7 @@ fn concept_order(places: &[Place], prerequisites: &[(u32, u32)], usual: &[f64]) 
 }
 
 /// A depth-first topological order. It drops only those edges that close a cycle.
-fn after_prerequisites(prerequisites: &[(u32, u32)], usual: &[f64]) -> Vec<usize> {
+pub fn after_prerequisites(prerequisites: &[(u32, u32)], usual: &[f64]) -> Vec<usize> {
     let earlier = |a: &usize, b: &usize| usual[*a].total_cmp(&usual[*b]).then(a.cmp(b));
     let mut needs = vec![Vec::new(); usual.len()];
     for &(concept, first) in prerequisites {

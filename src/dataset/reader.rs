@@ -1,11 +1,50 @@
 //! Reading one learner's records in a model's numbers.
 
+use serde::{Deserialize, Serialize};
+
 use super::{CatalogueRows, Contact, ItemName, ItemNumbers, Study, Task, enrolments};
 use crate::error::Result;
-use crate::store::{Key, LearnerRow, Sitting, Snapshot};
+use crate::store::{Assessment, Enrolment, Key, LearnerRow, Sitting, Snapshot};
 
+/// One learner's events for one task, oldest first.
+#[derive(Default)]
+pub struct Records {
+    pub group: Option<String>,
+    pub enrolments: Vec<Enrolment>,
+    pub activity: Vec<Sitting>,
+    pub assessments: Vec<Assessment>,
+    pub dismissed: Vec<Key>,
+}
+
+impl Records {
+    pub fn to_train_on(cache: &Snapshot, task: Task, learner: &LearnerRow) -> Result<Self> {
+        let records = Self { group: learner.group.clone(), ..Self::default() };
+        Ok(match task {
+            Task::Course => Self { enrolments: cache.enrolments(learner)?, ..records },
+            Task::Concept => Self {
+                activity: cache.activity(learner)?,
+                assessments: cache.assessments(learner)?,
+                ..records
+            },
+        })
+    }
+
+    /// Also reads what only a list needs: dismissals, and the courses that the learner is in.
+    pub fn to_serve(cache: &Snapshot, task: Task, learner: &LearnerRow) -> Result<Self> {
+        let (records, (courses, concepts)) =
+            (Self::to_train_on(cache, task, learner)?, cache.dismissed(learner)?);
+        Ok(match task {
+            Task::Course => Self { dismissed: courses, ..records },
+            Task::Concept => {
+                Self { dismissed: concepts, enrolments: cache.enrolments(learner)?, ..records }
+            }
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
 pub struct Reader {
-    task: Task,
+    pub task: Task,
     pub items: ItemNumbers,
     /// For concepts, the numbers of their courses.
     pub courses: ItemNumbers,
@@ -20,38 +59,20 @@ impl Reader {
         }
     }
 
-    pub fn study(&self, cache: &Snapshot, learner: &LearnerRow) -> Result<Study> {
-        let mut study =
-            Study { id: learner.id.clone(), group: learner.group.clone(), ..Study::default() };
-        match self.task {
-            Task::Course => {
-                (study.contacts, study.refused) =
-                    enrolments::contacts(&cache.enrolments(learner)?, &self.items);
-            }
-            Task::Concept => {
-                let activity = cache.activity(learner)?;
-                study.contacts = self.contacts(&activity);
-                study.assessments = cache.assessments(learner)?;
-                study.courses = activity.iter().filter_map(|sitting| sitting.course).collect();
-                study.courses.dedup();
-            }
-        }
-        Ok(study)
+    pub fn study(&self, records: &Records) -> Study {
+        let (contacts, mut refused) = match self.task {
+            Task::Course => enrolments::contacts(&records.enrolments, &self.items),
+            Task::Concept => (self.contacts(&records.activity), Vec::new()),
+        };
+        refused.extend(self.items.distinct(records.dismissed.iter().copied()));
+        let (group, assessments) = (records.group.clone(), records.assessments.clone());
+        Study { id: String::new(), group, contacts, assessments, refused }
     }
 
-    /// Also reads what only a list needs: dismissals, and the courses that the learner is in.
-    pub fn study_to_serve(&self, cache: &Snapshot, learner: &LearnerRow) -> Result<Study> {
-        let (mut study, (courses, concepts)) =
-            (self.study(cache, learner)?, cache.dismissed(learner)?);
-        let dismissed: Vec<Key> = match self.task {
-            Task::Course => courses,
-            Task::Concept => {
-                study.courses.extend(cache.enrolments(learner)?.iter().map(|event| event.course));
-                concepts
-            }
-        };
-        study.refused.extend(self.items.distinct(dismissed));
-        Ok(study)
+    /// For concepts: the courses that a learner is in, the latest enrolment first.
+    pub fn courses_of(&self, records: &Records) -> Vec<u32> {
+        let (enrolled, _) = enrolments::contacts(&records.enrolments, &self.courses);
+        enrolled.iter().rev().map(|contact| contact.item).collect()
     }
 
     /// Activity on a resource counts for each concept that it teaches.

@@ -4,16 +4,16 @@
 use foldhash::HashSet;
 
 use super::study::moments;
-use super::{Dataset, ItemName, Study, quantile};
+use super::{Dataset, Study, quantile};
 
 /// Where each moment starts that has something to predict: a chosen item that is not done yet.
-pub fn cuts(study: &Study, items: &[ItemName]) -> Vec<usize> {
+pub fn cuts(study: &Study, completable: &[bool]) -> Vec<usize> {
     let (mut done, mut cuts, mut start) = (HashSet::default(), Vec::new(), 0);
     for moment in moments(&study.contacts) {
         if moment.iter().any(|contact| contact.chosen && !done.contains(&contact.item)) {
             cuts.push(start);
         }
-        done.extend(moment.iter().filter(|c| c.finishes(items)).map(|contact| contact.item));
+        done.extend(moment.iter().filter(|c| c.finishes(completable)).map(|contact| contact.item));
         start += moment.len();
     }
     cuts

@@ -1,8 +1,7 @@
 //! A learner's records as contacts with items.
 
-use super::ItemName;
 use crate::record::Outcome;
-use crate::store::{Assessment, Key};
+use crate::store::Assessment;
 
 /// An enrolment in a course, or one sitting's share in one concept.
 #[derive(Clone, Copy, Debug)]
@@ -47,10 +46,10 @@ impl Contact {
     }
 
     /// An item is done once it is completed or, where nobody completes it, once it is viewed.
-    pub(super) fn finishes(&self, items: &[ItemName]) -> bool {
+    pub(super) fn finishes(&self, completable: &[bool]) -> bool {
         match self.outcome {
             Outcome::Completed => true,
-            Outcome::Viewed => !items[self.item as usize].completable,
+            Outcome::Viewed => completable.get(self.item as usize) != Some(&true),
             Outcome::Failed => false,
         }
     }
@@ -65,8 +64,6 @@ pub struct Study {
     pub assessments: Vec<Assessment>,
     /// The items that they have withdrawn from or dismissed.
     pub refused: Vec<u32>,
-    /// For concepts, the courses that they are known to be in.
-    pub courses: Vec<Key>,
 }
 
 /// What was known of a learner at some point.
@@ -112,9 +109,9 @@ impl Study {
 }
 
 impl StudySoFar<'_> {
-    /// The items that are done, sorted.
-    pub fn done(&self, items: &[ItemName]) -> Vec<u32> {
-        let finishing = self.contacts.iter().filter(|contact| contact.finishes(items));
+    /// The items that are done, sorted. Those that are `completable` must have been completed.
+    pub fn done(&self, completable: &[bool]) -> Vec<u32> {
+        let finishing = self.contacts.iter().filter(|contact| contact.finishes(completable));
         let mut done: Vec<u32> = finishing.map(|contact| contact.item).collect();
         done.sort_unstable();
         done.dedup();

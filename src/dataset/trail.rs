@@ -13,6 +13,13 @@ use crate::ops::map_parts;
 const ASSIGNED_STEPS: usize = 2;
 /// The most assigned enrolments that count at all.
 const MOST_ASSIGNED: usize = 50;
+/// The moments that count as recent. Each counts this much of the one after it.
+const RECENT: usize = 8;
+const RECENT_DECAY: f32 = 0.6;
+/// The choices that count as the whole history.
+const WHOLE: usize = 64;
+/// The courses that a learner may be in the middle of.
+pub const COURSES_AT_ONCE: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Step {
@@ -65,11 +72,38 @@ impl Trail {
     pub fn latest_courses(&self) -> impl Iterator<Item = &[Step]> {
         self.steps.chunk_by(|a, b| a.course == b.course).rev()
     }
+
+    /// The last step in each of the latest courses.
+    pub fn open_courses(&self) -> impl Iterator<Item = &Step> {
+        self.latest_courses().take(COURSES_AT_ONCE).filter_map(<[Step]>::last)
+    }
+
+    /// The items of the moment that lies `back` from the last, which share a weight of 1.
+    pub fn moment(&self, back: usize) -> impl Iterator<Item = (u32, f32)> {
+        shared(self.latest_moments().nth(back).unwrap_or_default(), 1.0)
+    }
+
+    /// The items of the last few moments, latest first, with decaying weights.
+    pub fn recent(&self) -> Vec<(u32, f32)> {
+        let moments = self.latest_moments().take(RECENT).zip(0..);
+        moments.flat_map(|(steps, back)| shared(steps, RECENT_DECAY.powi(back))).collect()
+    }
+
+    /// The chosen items, latest first, each with a weight of 1.
+    pub fn whole(&self) -> Vec<(u32, f32)> {
+        let chosen = self.steps.iter().rev().filter(|step| step.target);
+        chosen.take(WHOLE).map(|step| (step.item, 1.0)).collect()
+    }
+}
+
+fn shared(tied: &[Step], weight: f32) -> impl Iterator<Item = (u32, f32)> {
+    let tied = &tied[tied.len().saturating_sub(RECENT)..];
+    tied.iter().map(move |step| (step.item, weight / tied.len() as f32))
 }
 
 fn courses_of<'a>(contact: &Contact, facts: &'a Facts) -> impl Iterator<Item = u32> + use<'a> {
     let places =
-        if contact.course.is_none() { &facts.places[contact.item as usize][..] } else { &[] };
+        if contact.course.is_none() { facts.places.row(contact.item as usize) } else { &[] };
     contact.course.into_iter().chain(places.iter().map(|place| place.course))
 }
 

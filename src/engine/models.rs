@@ -1,117 +1,157 @@
-//! The models of one home: publishing a new one, and keeping the serving one loaded.
+//! Managing a home's models.
 
-use std::collections::HashMap;
-use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use parking_lot::Mutex;
-use serde::Serialize;
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
 
+use super::{Engine, ModelInfo};
 use crate::dataset::Task;
 use crate::error::{Error, Result, Status};
-use crate::models::ModelFile;
-use crate::recommend::Recommender;
-use crate::store::{ModelRow, Seen, Snapshot, Store};
+use crate::files;
+use crate::models::{ModelFile, invalid};
+use crate::recommend::CATALOGUE;
 use crate::train::Training;
 
-/// A model in an engine's home.
-#[derive(Clone, Debug, Serialize)]
-pub struct ModelInfo {
-    pub task: Task,
-    pub version: i64,
-    pub path: String,
-    /// Milliseconds since 1970.
-    pub trained_at: i64,
-    /// The cache's change counter when training read it.
-    pub change: i64,
-    #[serde(flatten)]
-    pub training: Training,
+/// The part of an exported model that holds its [`Origin`], as JSON.
+const ORIGIN: &str = "origin";
+
+#[derive(Serialize, Deserialize)]
+struct Origin {
+    trained_at: i64,
+    training: Training,
 }
 
-pub(super) struct Models {
-    folder: PathBuf,
-    /// The model that last served each task. One without a version was loaded by path, and stays.
-    serving: Mutex<HashMap<Task, Arc<Recommender>>>,
+/// Something to do with the models of a home.
+#[derive(Clone, Debug, Deserialize, clap::Subcommand)]
+#[serde(tag = "action", rename_all = "lowercase", deny_unknown_fields)]
+pub enum ModelAction {
+    /// List the models
+    List {},
+    /// Check a model's file, and make it the active one for its task
+    Activate { version: i64 },
+    /// Activate the newest model that is older than the active one
+    Rollback {
+        #[arg(long, default_value = "course")]
+        #[serde(default)]
+        task: Task,
+    },
+    /// Write the active model and the current catalogue to one file, for another node
+    Export {
+        path: PathBuf,
+        #[arg(long, default_value = "course")]
+        #[serde(default)]
+        task: Task,
+    },
+    /// Check an exported model, store it, and make it the active one for its task
+    Import { path: PathBuf },
+    /// Remove each task's models, but for the active one and the newest others
+    Prune {
+        /// How many others stay
+        #[arg(long, value_name = "N", default_value_t = KEEP)]
+        #[serde(default = "keep")]
+        keep: u32,
+    },
 }
 
-impl Models {
-    pub fn new(folder: PathBuf) -> Self {
-        Self { folder, serving: Mutex::default() }
+const KEEP: u32 = 2;
+
+fn keep() -> u32 {
+    KEEP
+}
+
+impl Engine {
+    /// Does that, and gives all of the home's models afterwards, by task and oldest first.
+    pub fn models(&self, action: &ModelAction) -> Result<Vec<ModelInfo>> {
+        let _call = self.calls.enter()?;
+        let (home, before) = (self.home()?, self.all_models()?);
+        let missing = |what: String| Status::NoModel.error(format!("there is no {what}"));
+        let active = |task: Task| {
+            let found = before.iter().find(|model| model.task == task && model.active);
+            found.ok_or_else(|| {
+                missing(format!("{} model yet; train one first", <&str>::from(task)))
+            })
+        };
+        match *action {
+            ModelAction::List {} => {}
+            ModelAction::Activate { version } => {
+                let found = before.iter().find(|model| model.version == version);
+                self.activate(found.ok_or_else(|| missing(format!("model {version}")))?)?;
+            }
+            ModelAction::Rollback { task } => {
+                let version = active(task)?.version;
+                let older =
+                    before.iter().rfind(|model| model.task == task && model.version < version);
+                self.activate(
+                    older.ok_or_else(|| missing(format!("model of that task before {version}")))?,
+                )?;
+            }
+            ModelAction::Export { ref path, task } => self.export(active(task)?, path)?,
+            ModelAction::Import { ref path } => self.import_model(path)?,
+            ModelAction::Prune { keep } => {
+                Task::value_variants()
+                    .iter()
+                    .try_for_each(|&task| home.prune(task, keep).map(drop))?;
+            }
+        }
+        self.all_models()
     }
 
-    pub fn path(&self, task: Task, version: i64) -> PathBuf {
-        self.folder.join(format!("{}-{version}.safetensors", <&str>::from(task)))
+    fn all_models(&self) -> Result<Vec<ModelInfo>> {
+        let home = self.home()?;
+        let cache = home.store.snapshot()?;
+        let of_tasks = Task::value_variants().iter().map(|&task| home.models(&cache, task));
+        Ok(of_tasks.collect::<Result<Vec<_>>>()?.concat())
     }
 
-    fn info(&self, task: Task, row: &ModelRow) -> Result<ModelInfo> {
-        let ModelRow { version, trained_at, seen: Seen { change, .. }, ref summary } = *row;
-        let unreadable =
-            |error| Status::Cache.error(format!("the summary of model {version}: {error}"));
-        let (path, training) =
-            (self.path(task, version), serde_json::from_str(summary).map_err(unreadable)?);
-        Ok(ModelInfo {
-            task,
-            version,
-            path: path.display().to_string(),
-            trained_at,
-            change,
-            training,
-        })
-    }
-
-    pub fn active(&self, cache: &Snapshot, task: Task) -> Result<Option<ModelInfo>> {
-        cache.active_model(task.into())?.map(|row| self.info(task, &row)).transpose()
-    }
-
-    /// Stores a model that was trained on the cache as it was at `seen`, and makes it the active one.
-    pub fn publish(
-        &self,
-        store: &Store,
-        file: &ModelFile,
-        training: &Training,
-        seen: Seen,
-    ) -> Result<ModelInfo> {
-        let written = file.write(&self.folder)?;
-        let summary = serde_json::to_string(training)
-            .map_err(|error| Status::Internal.error(error.to_string()))?;
-        let row = store.activate(file.task.into(), seen, summary, |version| {
-            let path = self.path(file.task, version);
-            written.persist(&path).map_err(|error| Error::io(&path)(error.error))?;
-            File::open(&self.folder)
-                .and_then(|folder| folder.sync_all())
-                .map_err(Error::io(&self.folder))
-        })?;
-        self.serving.lock().remove(&file.task);
-        self.info(file.task, &row)
-    }
-
-    pub fn load(&self, path: &Path) -> Result<()> {
-        let recommender = read(path, None)?;
-        self.serving.lock().insert(recommender.file.task, recommender);
+    fn activate(&self, model: &ModelInfo) -> Result<()> {
+        self.home()?.activate(model.task, model.version)?;
+        self.adopt(model);
         Ok(())
     }
 
-    pub fn serving(&self, cache: &Snapshot, task: Task) -> Result<Arc<Recommender>> {
-        let task_name: &str = task.into();
-        let active = cache.active_model(task_name)?.map(|row| row.version);
-        let mut serving = self.serving.lock();
-        match (serving.get(&task), active) {
-            (Some(serving), _) if serving.version.is_none() || serving.version == active => {
-                Ok(serving.clone())
-            }
-            (_, Some(version)) => {
-                let recommender = read(&self.path(task, version), active)?;
-                serving.insert(task, recommender.clone());
-                Ok(recommender)
-            }
-            (_, None) => Err(Status::NoModel
-                .error(format!("there is no {task_name} model yet; train one first"))),
-        }
+    /// Switches to a model that has just been activated, and saves its catalogue for other processes.
+    pub(super) fn adopt(&self, model: &ModelInfo) {
+        self.loaded.lock().remove(&model.task);
+        let prepare = || {
+            let home = self.home()?;
+            home.open_model(model.task, model.version)?.prepare(Some(&home.store.snapshot()?))
+        };
+        // The model is active either way, and the first list will try again.
+        _ = prepare();
     }
-}
 
-fn read(path: &Path, version: Option<i64>) -> Result<Arc<Recommender>> {
-    let recommender = Recommender::new(ModelFile::read(path)?, version);
-    Ok(Arc::new(recommender.map_err(|error| error.at(path.display()))?))
+    fn export(&self, model: &ModelInfo, path: &Path) -> Result<()> {
+        let home = self.home()?;
+        // That could replace the cache, or a model.
+        let real = |path: &Path| path.canonicalize().ok();
+        if real(path).zip(real(&home.folder)).is_some_and(|(path, home)| path.starts_with(home)) {
+            return Err(Status::InvalidArgument.error(format!(
+                "{}: is a file of this home; export to another path",
+                path.display()
+            )));
+        }
+        // A new checksum must not vouch for a damaged file.
+        ModelFile::read(Path::new(&model.path))?;
+        let mut file =
+            home.open_model(model.task, model.version)?.with_catalogue(&home.store.snapshot()?)?;
+        let origin = Origin { trained_at: model.trained_at, training: model.training.clone() };
+        file.parts.insert_bytes(ORIGIN, serde_json::to_vec(&origin).map_err(Error::internal)?);
+        files::rename(files::written_beside(path, &file.to_bytes()?)?, path)
+    }
+
+    fn import_model(&self, path: &Path) -> Result<()> {
+        let (home, mut file) = (self.home()?, ModelFile::read(path)?);
+        let not_exported = || {
+            Status::InvalidModel
+                .error(format!("{}: not an exported model; export it first", path.display()))
+        };
+        let origin = file.parts.remove(ORIGIN).ok_or_else(not_exported)?;
+        let Origin { trained_at, training } = serde_json::from_slice(&origin).map_err(invalid)?;
+        file.parts.remove(CATALOGUE);
+        // It may have seen any of this cache's events.
+        let seen = home.store.snapshot()?.seen();
+        self.adopt(&home.publish(&file, &training, (trained_at, seen))?);
+        Ok(())
+    }
 }

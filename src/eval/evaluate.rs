@@ -111,9 +111,8 @@ pub(crate) fn evaluate(
     let earlier = data.before(&cuts);
     let tests = data.studies.iter().zip(cuts).zip(0..).filter_map(|((study, cut), n)| {
         let seed = options.seed.wrapping_add(n);
-        let excluded = study.before(cut).done(&earlier.items);
-        let held_out: Vec<u32> = future(study, cut, &excluded).flatten().collect();
-        let query = Query { study: study.before(cut), excluded };
+        let query = Query::new(study.before(cut), &earlier.completable);
+        let held_out: Vec<u32> = future(study, cut, &query.done).flatten().collect();
         (!held_out.is_empty()).then_some(Test { study, query, held_out, seed })
     });
     let mut tests: Vec<Test> = tests.collect();
@@ -202,7 +201,7 @@ impl Test<'_> {
             let (_, undrawn) = others.partial_shuffle(random, negatives);
             let known = met.iter().filter(|item| !<[u32]>::contains(wanted, item));
             let excluded = undrawn.iter().chain(known).copied().collect();
-            (Query { study: self.query.study, excluded }, wanted)
+            (Query { excluded, ..self.query.clone() }, wanted)
         };
         self.held_out.chunks(1).take(MOST_SAMPLED).map(question).collect()
     }

@@ -47,7 +47,7 @@ impl Division {
             if let Some(time) = time {
                 return at_time(study, time);
             }
-            let cuts = cuts(study, &data.items);
+            let cuts = cuts(study, &data.completable);
             let held = if split == Split::Last { last.unwrap_or(1) } else { (cuts.len() + 2) / 5 };
             // A learner keeps their first moment.
             let first = cuts.len().saturating_sub(held).max(1);

@@ -103,8 +103,7 @@ pub(super) unsafe fn options<T: DeserializeOwned>(json: *const c_char) -> Result
 /// `out` is NULL or can be written.
 pub(super) unsafe fn give_json(out: *mut *mut lmsrec_text, value: &impl Serialize) -> Result<()> {
     if !out.is_null() {
-        let json = serde_json::to_string(value)
-            .map_err(|error| Status::Internal.error(error.to_string()))?;
+        let json = serde_json::to_string(value).map_err(crate::Error::internal)?;
         // SAFETY: the caller's promise.
         unsafe { out.write(Box::into_raw(Box::new(lmsrec_text(c_string(&json))))) };
     }
@@ -112,7 +111,7 @@ pub(super) unsafe fn give_json(out: *mut *mut lmsrec_text, value: &impl Serializ
 }
 
 /// Fails unless a C array of `count` elements can start at `first`.
-pub(super) fn check_array<T>(first: *const T, count: usize, name: &str) -> Result<()> {
+fn check_array<T>(first: *const T, count: usize, name: &str) -> Result<()> {
     if count > MAX_COUNT {
         return Err(invalid(format!("`{name}` has {count} elements; the limit is {MAX_COUNT}")));
     }
@@ -124,7 +123,7 @@ pub(super) fn check_array<T>(first: *const T, count: usize, name: &str) -> Resul
 
 /// Fails unless `size` can be that of some version of a struct. All are multiples of a pointer's
 /// size, so a size never cuts a field in two.
-pub(super) fn check_size(size: usize, name: &str) -> Result<()> {
+fn check_size(size: usize, name: &str) -> Result<()> {
     if (1..=MAX_STRUCT_BYTES).contains(&size) && size.is_multiple_of(size_of::<usize>()) {
         return Ok(());
     }
@@ -153,6 +152,25 @@ pub(super) unsafe fn read_struct<T: Zeroable>(
         )));
     }
     Ok(value)
+}
+
+/// The elements of an array of structs of the caller's version. `names` are the array's and its stride's.
+///
+/// # Safety
+/// `first` is NULL or points to `count` structs that are `stride` apart, for as long as they are read.
+pub(super) unsafe fn structs<T: Zeroable>(
+    first: *const T,
+    count: usize,
+    stride: usize,
+    [name, stride_name]: [&str; 2],
+) -> Result<impl Iterator<Item = Result<T>>> {
+    check_array(first, count, name)?;
+    if count > 0 {
+        check_size(stride, stride_name)?;
+    }
+    // SAFETY: the caller's promise.
+    Ok((0..count)
+        .map(move |index| unsafe { read_struct(first.byte_add(index * stride), stride, name) }))
 }
 
 /// The `size` that a struct states in its first field.

@@ -1,40 +1,15 @@
-//! Asking for lists, and reading them.
+//! Reading lists.
 
 use std::ffi::CString;
 use std::sync::Arc;
 
-use bytemuck::Zeroable;
 use foldhash::HashMap;
 use libc::c_char;
 
-use super::engine::{lmsrec_engine, with_engine};
-use super::guard::{
-    c_string, guard, invalid, non_null, read_struct, stated_size, text, texts, write_struct,
-};
+use super::guard::{c_string, guard, invalid, non_null, stated_size, write_struct};
 use super::handles::{free, lmsrec_error};
-use super::records::{Known, choice};
-use crate::error::{Result, Status};
-use crate::{DeviceKind, Engine, Item, Learners, Lists, Request, Task};
-
-/// What kind of list is wanted. All zeros but for `size` asks for 10 courses that are open now.
-#[repr(C)]
-#[derive(Zeroable)]
-pub struct lmsrec_request {
-    /// sizeof(lmsrec_request)
-    pub size: usize,
-    /// An `lmsrec_task`; 0 for courses.
-    pub task: u32,
-    /// `LMSREC_KNOWN_AS_OF`, or 0.
-    pub known: u32,
-    /// The length of each list, up to 1000; 0 for 10. A list is shorter only if fewer items qualify.
-    pub top: usize,
-    /// The time at which courses must be open; by default, now.
-    pub as_of: i64,
-    /// If `course_count` is not 0, a list of concepts is limited to these courses. Each must be in
-    /// the cache.
-    pub courses: *const *const c_char,
-    pub course_count: usize,
-}
+use crate::error::Status;
+use crate::{Basis, DeviceKind, Entry, Item, Lists, Reason};
 
 /// One place in a list.
 #[repr(C)]
@@ -50,6 +25,12 @@ pub struct lmsrec_item {
     /// The ids of the resources that teach a concept.
     pub resources: *const *const c_char,
     pub resource_count: usize,
+    /// An `lmsrec_reason`, with its ITEM and its SUBJECT or "", for the host to put into words.
+    pub reason: u64,
+    pub reason_item: *const c_char,
+    pub reason_subject: *const c_char,
+    /// The same in English. Like a title, it is plain text that a page must escape.
+    pub reason_text: *const c_char,
 }
 
 /// One learner's list. Its pointers live until the `lmsrec_lists` is freed.
@@ -62,51 +43,69 @@ pub struct lmsrec_list {
     pub items: *const lmsrec_item,
     pub item_count: usize,
     pub item_stride: usize,
-    /// The version of the model, or 0 for one that was loaded by path.
+    /// The version of the model, or 0 if it is not one of the home's.
     pub model_version: i64,
     /// The `lmsrec_device` that computed it.
     pub device: u64,
+    /// An `lmsrec_basis`: whether a trained model made it.
+    pub basis: u64,
 }
 
 /// The lists of one call. Free them with `lmsrec_lists_free`.
 pub struct lmsrec_lists {
     lists: Vec<(CString, Vec<lmsrec_item>)>,
-    /// What the items point to.
+    /// What the items point to, by the address of an item or a reason.
     _texts: HashMap<usize, Texts>,
     model_version: i64,
     device: DeviceKind,
+    basis: Basis,
 }
 
-/// The id, title and course of an item, then its resources, and a pointer to each.
+/// Some strings, and a pointer to each.
 struct Texts {
     _strings: Vec<CString>,
     pointers: Vec<*const c_char>,
 }
 
 impl Texts {
-    fn of(Item { id, title, course, resources }: &Item) -> Self {
+    fn new<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
+        let strings: Vec<CString> = texts.into_iter().map(c_string).collect();
+        Self { pointers: strings.iter().map(|string| string.as_ptr()).collect(), _strings: strings }
+    }
+
+    fn of_item(Item { id, title, course, resources }: &Item) -> Self {
         let fixed =
             [id, title.as_deref().unwrap_or_default(), course.as_deref().unwrap_or_default()];
-        let strings: Vec<CString> =
-            fixed.into_iter().chain(resources.iter().map(String::as_str)).map(c_string).collect();
-        Self { pointers: strings.iter().map(|string| string.as_ptr()).collect(), _strings: strings }
+        Self::new(fixed.into_iter().chain(resources.iter().map(String::as_str)))
+    }
+
+    fn of_reason(reason: &Reason) -> Self {
+        let item = reason.item.as_ref().map_or("", |item| &item.id);
+        Self::new([item, reason.subject.as_deref().unwrap_or_default(), &reason.to_string()])
     }
 }
 
 impl From<Lists> for lmsrec_lists {
-    fn from(Lists { device, model_version, lists }: Lists) -> Self {
+    fn from(Lists { device, basis, model_version, lists }: Lists) -> Self {
         let mut texts = HashMap::default();
-        let mut item = |entry: &crate::Entry| {
-            let Texts { pointers, .. } = texts
-                .entry(Arc::as_ptr(&entry.item).addr())
-                .or_insert_with(|| Texts::of(&entry.item));
+        let mut item = |Entry { item, score, reason }: &Entry| {
+            let why =
+                texts.entry(Arc::as_ptr(reason).addr()).or_insert_with(|| Texts::of_reason(reason));
+            let [reason_item, reason_subject, reason_text] =
+                std::array::from_fn(|n| why.pointers[n]);
+            let Texts { pointers, .. } =
+                texts.entry(Arc::as_ptr(item).addr()).or_insert_with(|| Texts::of_item(item));
             lmsrec_item {
                 id: pointers[0],
                 title: pointers[1],
-                score: entry.score.into(),
+                score: (*score).into(),
                 course: pointers[2],
                 resources: pointers[3..].as_ptr(),
                 resource_count: pointers.len() - 3,
+                reason: reason.code as u64,
+                reason_item,
+                reason_subject,
+                reason_text,
             }
         };
         let lists = lists
@@ -117,94 +116,9 @@ impl From<Lists> for lmsrec_lists {
             _texts: texts,
             model_version: model_version.unwrap_or(0),
             device,
+            basis,
         }
     }
-}
-
-/// # Safety
-/// The pointers are NULL or valid.
-unsafe fn recommend(
-    engine: &Engine,
-    learners: Learners,
-    request: *const lmsrec_request,
-    lists: *mut *mut lmsrec_lists,
-) -> Result<()> {
-    let (out, default) = (non_null(lists, "lists")?, Request::default());
-    let lmsrec_request { task, known, top, as_of, courses, course_count, .. } = if request.is_null()
-    {
-        Zeroable::zeroed()
-    } else {
-        // SAFETY: the caller's promise.
-        unsafe { read_struct(request, stated_size(request, "request")?, "request") }?
-    };
-    // SAFETY: the caller's promise.
-    let courses = unsafe { texts(courses, course_count, "courses") }?;
-    let request = Request {
-        courses: &courses,
-        task: choice(task, Task::from_repr, "task")?.unwrap_or(default.task),
-        top: if top == 0 { default.top } else { top },
-        as_of: Known::AsOf.number(known, as_of, "as_of")?,
-    };
-    let made = Box::new(engine.recommend(learners, &request)?.into());
-    // SAFETY: the caller's promise.
-    unsafe { out.write(Box::into_raw(made)) };
-    Ok(())
-}
-
-/// Makes one learner's list from their records as they are now. It leaves out what they have taken,
-/// done, withdrawn from or dismissed, and what is retired or closed. A learner with no history gets
-/// popular items, and one who has opted out an empty list. `request` may be NULL.
-///
-/// The caller frees `*lists`, which holds one list, with `lmsrec_lists_free`.
-///
-/// Errors: NO_MODEL, INVALID_MODEL, NEWER_FORMAT, DEVICE.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn lmsrec_engine_recommend(
-    engine: *const lmsrec_engine,
-    learner: *const c_char,
-    request: *const lmsrec_request,
-    lists: *mut *mut lmsrec_lists,
-    error: *mut *mut lmsrec_error,
-) -> Status {
-    // SAFETY: the header asks for NULL or valid pointers.
-    unsafe {
-        with_engine(engine, error, |engine| {
-            recommend(engine, Learners::Listed(&[text(learner, "learner")?]), request, lists)
-        })
-    }
-}
-
-/// Like `lmsrec_engine_recommend`, with a list for each of up to 10,000,000 learners, in order.
-///
-/// Errors: the same, and CANCELLED.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn lmsrec_engine_recommend_many(
-    engine: *const lmsrec_engine,
-    learners: *const *const c_char,
-    learner_count: usize,
-    request: *const lmsrec_request,
-    lists: *mut *mut lmsrec_lists,
-    error: *mut *mut lmsrec_error,
-) -> Status {
-    // SAFETY: the header asks for NULL or valid pointers.
-    unsafe {
-        with_engine(engine, error, |engine| {
-            let ids = texts(learners, learner_count, "learners")?;
-            recommend(engine, Learners::Listed(&ids), request, lists)
-        })
-    }
-}
-
-/// Like `lmsrec_engine_recommend_many`, for every learner in the cache, in the order of their ids.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn lmsrec_engine_recommend_all(
-    engine: *const lmsrec_engine,
-    request: *const lmsrec_request,
-    lists: *mut *mut lmsrec_lists,
-    error: *mut *mut lmsrec_error,
-) -> Status {
-    // SAFETY: the header asks for NULL or valid pointers.
-    unsafe { with_engine(engine, error, |engine| recommend(engine, Learners::All, request, lists)) }
 }
 
 /// How many lists there are. NULL gives 0.
@@ -237,6 +151,7 @@ pub unsafe extern "C" fn lmsrec_lists_get(
                 item_stride: size_of::<lmsrec_item>(),
                 model_version: all.model_version,
                 device: all.device as u64,
+                basis: all.basis as u64,
             };
             write_struct(list, size, &found);
             Ok(())

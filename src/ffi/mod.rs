@@ -7,8 +7,11 @@
 mod engine;
 mod guard;
 mod handles;
+mod jobs;
 mod lists;
+mod recommend;
 mod records;
+mod requests;
 
 use libc::c_char;
 

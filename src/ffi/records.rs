@@ -4,9 +4,7 @@ use bytemuck::Zeroable;
 use libc::c_char;
 
 use super::engine::{lmsrec_engine, with_engine};
-use super::guard::{
-    check_array, check_size, invalid, optional_text, read_struct, stated_size, text, write_struct,
-};
+use super::guard::{invalid, optional_text, read_struct, stated_size, structs, text, write_struct};
 use super::handles::lmsrec_error;
 use crate::error::{Result, Status};
 use crate::{
@@ -28,6 +26,9 @@ pub enum Known {
     Closes = 128,
     Position = 256,
     AsOf = 512,
+    /// These two say that an array is given even if it is empty, and so may be NULL.
+    Allow = 1024,
+    History = 2048,
 }
 
 impl Known {
@@ -193,6 +194,25 @@ impl lmsrec_record {
     }
 }
 
+/// # Safety
+/// `first` is NULL or points to `count` records that are `stride` apart, whose strings outlive `'a`.
+pub(super) unsafe fn records<'a>(
+    first: *const lmsrec_record,
+    count: usize,
+    stride: usize,
+) -> Result<Vec<Record<'a>>> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let records = structs(first, count, stride, ["records", "record_stride"])?.enumerate();
+        let record = |(index, record): (usize, Result<lmsrec_record>)| {
+            record?
+                .to_record()
+                .map_err(|e| Status::InvalidRecord.error(format!("record {index}: {e}")))
+        };
+        records.map(record).collect()
+    }
+}
+
 /// Stores a batch whole or not at all; it is on disk when this returns. Sending a batch again
 /// changes nothing. `written` may be NULL.
 ///
@@ -209,14 +229,7 @@ pub unsafe extern "C" fn lmsrec_engine_record(
         with_engine(engine, error, |engine| {
             let batch = read_struct(batch, stated_size(batch, "batch")?, "batch")?;
             let size = (!written.is_null()).then(|| stated_size(written, "written")).transpose()?;
-            check_array(batch.records, batch.record_count, "records")?;
-            let record = |index: usize| {
-                check_size(batch.record_stride, "record_stride")?;
-                let place = batch.records.byte_add(index * batch.record_stride);
-                let record = read_struct(place, batch.record_stride, "records")?.to_record();
-                record.map_err(|e| Status::InvalidRecord.error(format!("record {index}: {e}")))
-            };
-            let records = (0..batch.record_count).map(record).collect::<Result<Vec<_>>>()?;
+            let records = records(batch.records, batch.record_count, batch.record_stride)?;
             let cursor = if batch.cursor_name.is_null() && batch.cursor_value.is_null() {
                 None
             } else {

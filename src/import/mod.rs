@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result, Status};
 use crate::progress::{Report, Stage};
-use crate::record::Kind;
+use crate::record::{Kind, Record};
 use crate::store::{Store, Written};
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -65,6 +65,14 @@ pub(crate) fn import(
         done += size;
     }
     Ok(ImportSummary { files: summaries, written: staging.publish()? })
+}
+
+/// Gives `sink` the checked records of files that are not to be stored, a chunk at a time.
+pub(crate) fn read_records(
+    paths: &[PathBuf],
+    mut sink: impl FnMut(&[Record]) -> Result<()>,
+) -> Result<()> {
+    paths.iter().try_for_each(|path| native::read(path, None, |records, _| sink(records)).map(drop))
 }
 
 fn files_at(path: &Path) -> Result<Vec<PathBuf>> {

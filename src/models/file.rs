@@ -1,141 +1,132 @@
 //! Model files: safetensors, with one metadata entry of versioned JSON.
 
 use std::collections::HashMap;
-use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
+use std::fs::File;
 use std::path::Path;
+use std::sync::Arc;
 
 use candle_core::Device;
-use candle_core::safetensors::Load;
 use safetensors::SafeTensors;
+use safetensors::tensor::TensorView;
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Named, Query, Ranking, Scope, ensemble, ttrkrec};
-use crate::dataset::{ItemName, Task};
+use super::counts::{self, Counts};
+use super::parts::{Array, Bytes, Part, Parts};
+use super::{Model, Named, Network};
+use crate::dataset::{Dataset, ItemName, Task};
 use crate::error::{Error, Result, Status};
-use crate::ops::Matrix;
 
 /// The format of the model files that this build writes.
 pub const MODEL_VERSION: u32 = 1;
 /// The metadata entry.
 const ENTRY: &str = "lmsrec";
+/// The part with the JSON of the [`ItemName`]s.
+const ITEMS: &str = "items";
 
 /// A trained model. It holds nothing about any one learner, and nothing about its device.
+#[derive(Clone)]
 pub struct ModelFile {
+    pub description: Description,
+    pub parts: Parts,
+    /// As its file states it; empty before it has one.
+    pub checksum: String,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Description {
     pub task: Task,
     pub network: Network,
-    pub items: Vec<ItemName>,
+    pub counts: counts::Config,
     /// Whether assigned enrolments counted as chosen in training, and so must in a request.
     pub all_chosen: bool,
-    pub matrices: Named,
-}
-
-/// Which model the matrices belong to, and its shape.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(tag = "name", rename_all = "lowercase")]
-pub enum Network {
-    Ensemble(ensemble::Config),
-    Ttrkrec(ttrkrec::Config),
-}
-
-/// A model that is ready to make lists on one device.
-pub enum Model {
-    Ensemble(Box<ensemble::Ensemble>),
-    Ttrkrec(Box<ttrkrec::Ttrkrec>),
-}
-
-impl Model {
-    /// Each learner's `top` items. Uses the threads of the current rayon pool, if any.
-    pub fn top_n(
-        &self,
-        queries: &[Query],
-        scope: Scope,
-        top: usize,
-    ) -> candle_core::Result<Vec<Ranking>> {
-        match self {
-            Self::Ensemble(model) => model.top_n(queries, scope, top),
-            Self::Ttrkrec(model) => model.top_n(queries, scope.closed, top),
-        }
-    }
 }
 
 #[derive(Serialize, Deserialize)]
 struct Metadata {
     format: u32,
-    /// XXH3 of `description` and of the matrices' bytes in the order of their names.
+    /// XXH3 of `description` and of each part's name, shape and bytes, in the order of their names.
     checksum: String,
     description: Box<serde_json::value::RawValue>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Description {
-    task: Task,
-    network: Network,
-    items: Vec<ItemName>,
-    all_chosen: bool,
-}
-
-fn checksum(description: &str, matrices: &Named) -> candle_core::Result<String> {
-    let mut sorted: Vec<_> = matrices.iter().collect();
-    sorted.sort_by_key(|(name, _)| name);
+fn checksum(description: &str, parts: &Parts) -> String {
     let mut hash = Xxh3::new();
     hash.update(description.as_bytes());
-    for (_, matrix) in sorted {
-        hash.update(bytemuck::cast_slice(&matrix.to_vec()?));
+    for (name, Part { shape, bytes, .. }) in &parts.0 {
+        hash.update(name.as_bytes());
+        shape.iter().for_each(|&size| hash.update(&(size as u64).to_le_bytes()));
+        hash.update(bytes);
     }
-    Ok(format!("{:016x}", hash.digest()))
+    format!("{:016x}", hash.digest())
 }
 
-fn invalid(why: impl std::fmt::Display) -> Error {
+pub(crate) fn invalid(why: impl std::fmt::Display) -> Error {
     Status::InvalidModel.error(format!("not an lmsrec model, or a damaged one ({why})"))
 }
 
 impl ModelFile {
-    /// Writes the model to a temporary file in `folder`, which is on disk when this returns.
-    pub fn write(&self, folder: &Path) -> Result<NamedTempFile> {
-        let mut file = tempfile::Builder::new()
-            .permissions(PermissionsExt::from_mode(0o660))
-            .tempfile_in(folder)
-            .map_err(Error::io(folder))?;
-        let bytes = self.to_bytes().map_err(|error| Status::Internal.error(error.to_string()))?;
-        file.write_all(&bytes)
-            .and_then(|()| file.as_file().sync_all())
-            .map_err(Error::io(folder))?;
-        Ok(file)
+    pub fn new(
+        data: &Dataset,
+        network: Network,
+        counts: &Counts,
+        matrices: &Named,
+    ) -> Result<Self> {
+        let mut parts = Parts::default();
+        parts.insert_matrices(matrices)?;
+        parts.insert_bytes(ITEMS, serde_json::to_vec(&data.items).map_err(Error::internal)?);
+        counts.store(&mut parts);
+        let (task, all_chosen, counts) = (data.task, data.all_chosen, counts.config.clone());
+        Ok(Self {
+            description: Description { task, network, counts, all_chosen },
+            parts,
+            checksum: String::new(),
+        })
     }
 
-    fn to_bytes(&self) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
-        let description = Description {
-            task: self.task,
-            network: self.network.clone(),
-            items: self.items.clone(),
-            all_chosen: self.all_chosen,
-        };
-        let description = serde_json::value::to_raw_value(&description)?;
-        let checksum = checksum(description.get(), &self.matrices)?;
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let description =
+            serde_json::value::to_raw_value(&self.description).map_err(Error::internal)?;
+        let checksum = checksum(description.get(), &self.parts);
         let metadata =
-            serde_json::to_string(&Metadata { format: MODEL_VERSION, checksum, description })?;
-        let tensors = self.matrices.iter().map(|(name, matrix)| (name, matrix.tensor()));
-        Ok(safetensors::serialize(tensors, Some(HashMap::from([(ENTRY.into(), metadata)])))?)
+            serde_json::to_string(&Metadata { format: MODEL_VERSION, checksum, description });
+        let metadata = HashMap::from([(ENTRY.into(), metadata.map_err(Error::internal)?)]);
+        let views = self.parts.0.iter().map(|(name, Part { dtype, shape, bytes })| {
+            Ok((name, TensorView::new(*dtype, shape.clone(), bytes).map_err(Error::internal)?))
+        });
+        safetensors::serialize(views.collect::<Result<Vec<_>>>()?, Some(metadata))
+            .map_err(Error::internal)
     }
 
-    /// Reads a model onto the CPU, and checks it whole.
+    /// Reads a model into memory, and checks it whole.
     pub fn read(path: &Path) -> Result<Self> {
         if !path.metadata().map_err(Error::io(path))?.is_file() {
             return Err(invalid("not a file").at(path.display()));
         }
         let bytes = std::fs::read(path).map_err(Error::io(path))?;
-        Self::from_bytes(&bytes).map_err(|error| error.at(path.display()))
+        let checked = Self::from_bytes(Arc::new(bytes), true).and_then(|file| {
+            let counts = Counts::stored(&file.description.counts, &file.parts).map_err(invalid)?;
+            let fits = counts.is_consistent() && counts.items() == file.items()?.len();
+            fits.then_some(file).ok_or_else(|| invalid("its tables do not fit its items"))
+        });
+        checked.map_err(|error| error.at(path.display()))
     }
 
-    fn from_bytes(bytes: &[u8]) -> Result<Self> {
+    /// Opens a model of a home without reading it. It was checked when it was activated.
+    #[expect(unsafe_code)]
+    pub(crate) fn map(path: &Path) -> Result<Self> {
+        let file = File::open(path).map_err(Error::io(path))?;
+        // SAFETY: a home's model files are renamed into place and unlinked, but never written to.
+        let bytes = unsafe { memmap2::Mmap::map(&file) }.map_err(Error::io(path))?;
+        Self::from_bytes(Arc::new(bytes), false).map_err(|error| error.at(path.display()))
+    }
+
+    fn from_bytes(bytes: Bytes, verify: bool) -> Result<Self> {
         #[derive(Deserialize)]
         struct Version {
             format: u32,
         }
-        let (_, header) = SafeTensors::read_metadata(bytes).map_err(invalid)?;
+        let (length, header) = SafeTensors::read_metadata((*bytes).as_ref()).map_err(invalid)?;
         let entry = header.metadata().as_ref().and_then(|entries| entries.get(ENTRY));
         let entry = entry.ok_or_else(|| invalid("no lmsrec metadata"))?;
         let Version { format } = serde_json::from_str(entry).map_err(invalid)?;
@@ -145,27 +136,30 @@ impl ModelFile {
             )));
         }
         let metadata: Metadata = serde_json::from_str(entry).map_err(invalid)?;
-        let mut matrices = Named::new();
-        for (name, view) in SafeTensors::deserialize(bytes).map_err(invalid)?.tensors() {
-            matrices.push((name, view.load(&Device::Cpu).and_then(Matrix::new).map_err(invalid)?));
-        }
-        if checksum(metadata.description.get(), &matrices)? != metadata.checksum {
+        let start = size_of::<u64>() + length;
+        let parts = header.tensors().into_iter().map(|(name, info)| {
+            let span = start + info.data_offsets.0..start + info.data_offsets.1;
+            let bytes = Array::within(bytes.clone(), span);
+            (name, Part { dtype: info.dtype, shape: info.shape.clone(), bytes })
+        });
+        let parts = Parts(parts.collect());
+        if verify && checksum(metadata.description.get(), &parts) != metadata.checksum {
             return Err(invalid("wrong checksum"));
         }
-        let Description { task, network, items, all_chosen } =
-            serde_json::from_str(metadata.description.get()).map_err(invalid)?;
-        Ok(Self { task, network, items, all_chosen, matrices })
+        let description = serde_json::from_str(metadata.description.get()).map_err(invalid)?;
+        Ok(Self { description, parts, checksum: metadata.checksum })
+    }
+
+    /// What each item number stands for.
+    pub fn items(&self) -> Result<Vec<ItemName>> {
+        serde_json::from_slice(&self.parts.array(ITEMS).map_err(invalid)?).map_err(invalid)
     }
 
     pub fn on_device(&self, device: &Device) -> Result<Model> {
-        let (items, matrices) = (self.items.len(), &self.matrices);
-        let model = match &self.network {
-            Network::Ensemble(config) => ensemble::Ensemble::new(config, items, matrices, device)
-                .map(|model| Model::Ensemble(model.into())),
-            Network::Ttrkrec(config) => ttrkrec::Ttrkrec::new(config, items, matrices, device)
-                .map(|model| Model::Ttrkrec(model.into())),
-        };
-        model.map_err(|error| {
+        let Self { description: Description { network, counts, .. }, parts, .. } = self;
+        let model =
+            || Model::new(network, Counts::stored(counts, parts)?, &parts.matrices()?, device);
+        model().map_err(|error| {
             let error = Error::from(error);
             if error.status == Status::Internal { invalid(error) } else { error }
         })

@@ -1,18 +1,59 @@
 //! What every model is asked, and what it answers.
 
-use candle_core::Result;
+use candle_core::{Device, Result};
 
-use crate::dataset::{Facts, StudySoFar, Trail};
-use crate::ops::{ItemIndex, Jagged, Mask, Matrix, dot_product};
+use crate::dataset::{Contact, Facts, StudySoFar, Trail};
+use crate::ops::{ItemIndex, Jagged, Mask, Matrix, dots_with_rows};
 
 /// Items with their scores, best first.
 pub type Ranking = Vec<(u32, f32)>;
 
 /// A learner, and the items that their list must leave out.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Query<'a> {
     pub study: StudySoFar<'a>,
+    /// Sorted.
+    pub done: Vec<u32>,
     pub excluded: Vec<u32>,
+    /// For concepts, the courses that the learner is in, whether or not they have begun them.
+    pub courses: Vec<u32>,
+}
+
+impl<'a> Query<'a> {
+    /// Leaves out what is done; see [`StudySoFar::done`].
+    pub fn new(study: StudySoFar<'a>, completable: &[bool]) -> Self {
+        let done = study.done(completable);
+        Self { study, excluded: done.clone(), done, courses: Vec::new() }
+    }
+
+    pub fn has_done(&self, item: u32) -> bool {
+        self.done.binary_search(&item).is_ok()
+    }
+}
+
+/// A query in the numbers of a model that may not know all of its items.
+pub struct Renumbered<'a> {
+    contacts: Vec<Contact>,
+    rest: Query<'a>,
+}
+
+impl<'a> Renumbered<'a> {
+    pub fn new(query: &Query<'a>, number: impl Fn(u32) -> Option<u32>) -> Self {
+        let all = |items: &[u32]| Vec::from_iter(items.iter().filter_map(|&item| number(item)));
+        let (mut done, excluded) = (all(&query.done), all(&query.excluded));
+        done.sort_unstable();
+        let contacts = query.study.contacts.iter();
+        let contacts = contacts.filter_map(|own| Some(Contact { item: number(own.item)?, ..*own }));
+        let rest = Query { study: query.study, done, excluded, courses: query.courses.clone() };
+        Self { contacts: contacts.collect(), rest }
+    }
+
+    pub fn query(&self) -> Query<'_> {
+        Query {
+            study: StudySoFar { contacts: &self.contacts, ..self.rest.study },
+            ..self.rest.clone()
+        }
+    }
 }
 
 /// What the queries of one call share.
@@ -36,7 +77,7 @@ impl Scope<'_> {
 /// What a model of vectors finds for a learner.
 #[derive(Clone, Default)]
 pub struct Proposal {
-    /// Scores any item through [`Scorer::score`]. Empty for a learner without a history.
+    /// Scores any item through [`Scorer::scores`]. Empty for a learner without a history.
     pub vector: Vec<f32>,
     pub list: Ranking,
 }
@@ -44,14 +85,18 @@ pub struct Proposal {
 /// Item vectors and biases: searched on their device, and looked up on the host.
 pub struct Scorer {
     index: ItemIndex,
-    vectors: Vec<f32>,
+    vectors: Matrix,
     bias: Vec<f32>,
 }
 
 impl Scorer {
     pub fn new(vectors: &Matrix, bias: &Matrix) -> Result<Self> {
         let index = ItemIndex::new(vectors, bias)?;
-        Ok(Self { index, vectors: vectors.to_vec()?, bias: bias.to_vec()? })
+        Ok(Self {
+            index,
+            vectors: Matrix::new(vectors.tensor().to_device(&Device::Cpu)?)?,
+            bias: bias.to_vec()?,
+        })
     }
 
     /// The `top` items for each row of `learners`.
@@ -70,14 +115,14 @@ impl Scorer {
         Ok(pairs.map(|(vector, list)| Proposal { vector: vector.into(), list }).collect())
     }
 
-    pub fn score(&self, proposal: &Proposal, item: u32) -> f32 {
-        let (item, width) = (item as usize, proposal.vector.len());
-        dot_product(&proposal.vector, &self.vectors[item * width..][..width]) + self.bias[item]
+    pub fn scores(&self, proposal: &Proposal, items: &[u32]) -> Result<Vec<f32>> {
+        let dots = dots_with_rows(&proposal.vector, &self.vectors, items)?.into_iter();
+        Ok(dots.zip(items).map(|(dot, &item)| dot + self.bias[item as usize]).collect())
     }
 }
 
 /// Fills a list up to `top` items, with scores that go on falling.
-pub(super) fn continue_with(list: &mut Ranking, items: impl Iterator<Item = u32>, top: usize) {
+pub fn continue_with(list: &mut Ranking, items: impl Iterator<Item = u32>, top: usize) {
     let last = list.last().map_or(0.0, |entry| entry.1);
     let rest = items.zip(1_u16..).take(top.saturating_sub(list.len()));
     list.extend(rest.map(|(item, place)| (item, last - 0.01 * f32::from(place))));

@@ -130,14 +130,6 @@ pub(super) fn dot(a: &[f32], b: &[f32]) -> f32 {
     reduce([a, b], 0.0, |sum, a, b| a.mul_add(b, sum), |a, b| a + b)
 }
 
-/// [`dot`], for a caller that is not [`vectorized`].
-pub fn dot_product(a: &[f32], b: &[f32]) -> f32 {
-    vectorized(
-        #[inline(always)]
-        || dot(a, b),
-    )
-}
-
 #[inline(always)]
 pub(super) fn sum(a: &[f32]) -> f32 {
     reduce([a, a], 0.0, |sum, a, _| sum + a, |a, b| a + b)

@@ -30,7 +30,7 @@ mod top_n;
 pub use adamw::AdamW;
 pub use attention::causal_attention;
 pub use autograd::{Gradients, backward};
-pub use cpu::{dot_product, instruction_set, map_parts};
+pub use cpu::{instruction_set, map_parts};
 pub use dropout::Dropout;
 pub use elementwise::{Function, add, blend, map};
 pub use gather::{Indices, gather, stack};
@@ -42,7 +42,7 @@ pub use matrix::Matrix;
 pub use multi_head::{HEADS, multi_head_attention};
 pub use packed::{Packed, prefix_sum};
 pub use product::{matmul, transposed_product};
-pub use rowwise::{add_to_rows, row_dot, scale_rows};
+pub use rowwise::{add_to_rows, dots_with_rows, row_dot, scale_rows};
 pub use sparse::{Jagged, Mask, Sparse, sparse_product};
 pub use top_n::{ItemIndex, MAX_TOP, Ranked};
 

@@ -88,3 +88,18 @@ pub(super) fn column_sums(x: &Matrix) -> Result<Matrix> {
     }
     y.finish()
 }
+
+/// The dot product of `vector` with each of these rows of a `table` on the CPU.
+pub fn dots_with_rows(vector: &[f32], table: &Matrix, rows: &[u32]) -> Result<Vec<f32>> {
+    require!(vector.len() == table.columns() && rows.iter().all(|&r| (r as usize) < table.rows()));
+    let (table, mut dots) = (&*table.host()?, vec![0.0; rows.len()]);
+    super::cpu::vectorized(
+        #[inline(always)]
+        || {
+            for (y, &r) in dots.iter_mut().zip(rows) {
+                *y = dot(vector, row(table, r as usize, vector.len()));
+            }
+        },
+    );
+    Ok(dots)
+}

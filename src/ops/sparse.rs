@@ -1,27 +1,28 @@
 //! Sparse matrices of ones, and their product with a dense matrix.
 
 use candle_core::{Device, Result};
+use serde::{Deserialize, Serialize};
 
 use super::cpu::{add_scaled, for_rows, row};
 use super::gpu::{Grid, kernel};
 use super::matrix::Output;
 use super::{Indices, Matrix, require};
 
-/// Lists of numbers, stored end to end.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Jagged {
+/// Lists, stored end to end.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Jagged<T = u32> {
     starts: Vec<u32>,
-    values: Vec<u32>,
+    values: Vec<T>,
 }
 
-impl Default for Jagged {
+impl<T> Default for Jagged<T> {
     fn default() -> Self {
         Self { starts: vec![0], values: Vec::new() }
     }
 }
 
-impl Jagged {
-    pub fn push(&mut self, list: impl IntoIterator<Item = u32>) {
+impl<T> Jagged<T> {
+    pub fn push(&mut self, list: impl IntoIterator<Item = T>) {
         self.values.extend(list);
         self.starts.push(self.values.len() as u32);
     }
@@ -30,14 +31,16 @@ impl Jagged {
         self.starts.len() - 1
     }
 
-    pub fn row(&self, index: usize) -> &[u32] {
+    pub fn row(&self, index: usize) -> &[T] {
         &self.values[self.starts[index] as usize..self.starts[index + 1] as usize]
     }
 
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u32]> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> {
         (0..self.rows()).map(|index| self.row(index))
     }
+}
 
+impl Jagged {
     /// One more than the largest number in any list.
     pub fn bound(&self) -> usize {
         self.values.iter().max().map_or(0, |&largest| largest as usize + 1)
@@ -63,7 +66,7 @@ impl Jagged {
     }
 }
 
-impl<L: IntoIterator<Item = u32>> FromIterator<L> for Jagged {
+impl<L: IntoIterator> FromIterator<L> for Jagged<L::Item> {
     fn from_iter<I: IntoIterator<Item = L>>(lists: I) -> Self {
         let mut jagged = Self::default();
         lists.into_iter().for_each(|list| jagged.push(list));

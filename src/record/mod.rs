@@ -8,6 +8,7 @@ use std::str::FromStr;
 use strum::{EnumIter, EnumString, FromRepr, IntoEnumIterator, IntoStaticStr, VariantNames};
 
 pub use kind::Kind;
+pub use time::parse as parse_time;
 
 use crate::error::{Error, Result, Status};
 

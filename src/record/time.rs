@@ -11,7 +11,7 @@ const SPREADSHEET_DAYS: std::ops::Range<f64> = 20_000.0..80_000.0;
 const NOT_DAYS: &str = "looks like a spreadsheet's day number; format the column as 2025-01-31";
 
 /// Milliseconds since 1970, from epoch seconds, epoch milliseconds or an ISO 8601 date.
-pub(super) fn parse(text: &str) -> Result<i64, String> {
+pub fn parse(text: &str) -> Result<i64, String> {
     if let Some(number) = text.parse::<f64>().ok().filter(|number| number.is_finite()) {
         if number.fract() != 0.0 && SPREADSHEET_DAYS.contains(&number) {
             return Err(NOT_DAYS.into());

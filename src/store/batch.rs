@@ -12,7 +12,7 @@ use super::catalogue::{Replacements, TABLES, table_of};
 use super::events::{Event, EventTable, Identities};
 use super::ids::{Generation, Keys};
 use crate::error::{Result, Status};
-use crate::record::{Column, Record, Value, check_id, check_text};
+use crate::record::{Column, Record, Response, Value, check_id, check_text};
 
 /// Records that are stored together or not at all.
 #[derive(Clone, Copy, Debug, Default)]
@@ -95,7 +95,7 @@ impl Writer {
             .prepare_cached("UPDATE state SET arrival = arrival + ? RETURNING arrival")?
             .query_one([count], |row| row.get(0))?;
         let mut tables = BTreeMap::new();
-        let mut values = Vec::new();
+        let (mut values, mut unmoved) = (Vec::new(), HashSet::default());
         for (record, arrival) in records.iter().zip(last_arrival - count + 1..) {
             let kind = record.kind;
             let columns =
@@ -123,7 +123,10 @@ impl Writer {
             }
             let identity = identities.next(record);
             let event = Event { learner: owner, identity, arrival, id: record.id, values: &values };
-            let stored = table.put(&event, touched)?;
+            // Showing a list must not make it stale. With an id, this may correct a dismissal.
+            let idle =
+                record.id.is_none() && record.response.is_some_and(|r| r != Response::Dismissed);
+            let stored = table.put(&event, if idle { &mut unmoved } else { &mut *touched })?;
             *if stored { &mut written.events } else { &mut written.duplicates } += 1;
         }
         Ok(())
@@ -139,7 +142,10 @@ impl Writer {
                 catalogue_changed = true;
             }
         }
-        let changed = catalogue_changed || self.keys.grew || !self.touched.is_empty();
+        let changed = catalogue_changed
+            || self.keys.grew
+            || !self.touched.is_empty()
+            || self.written.events > 0;
         let change: i64 = connection
             .prepare_cached(
                 "UPDATE state SET change = change + ?1,

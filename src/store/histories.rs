@@ -50,6 +50,11 @@ pub struct Sitting {
     pub arrival: i64,
 }
 
+/// A sitting's seconds, such that their sums stay finite.
+pub fn bounded(seconds: Option<f64>) -> Option<f32> {
+    seconds.map(|seconds| seconds.min(1e9) as f32)
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Assessment {
     pub score: f32,
@@ -89,6 +94,16 @@ impl Snapshot<'_> {
     /// Every learner, in the order of their ids, so that the order of arrival changes no result.
     pub fn learners(&self) -> Result<Vec<LearnerRow>> {
         self.all(learners!("ORDER BY id"), [self.pending], learner_row)
+    }
+
+    /// The learners who were met last.
+    pub fn newest_learners(&self, count: i64) -> Result<Vec<LearnerRow>> {
+        self.all(learners!("ORDER BY key DESC LIMIT ?2"), [self.pending, count], learner_row)
+    }
+
+    /// The learners whose records have changed since the change counter stood at `change`.
+    pub fn learners_changed(&self, change: i64) -> Result<Vec<LearnerRow>> {
+        self.all(learners!("AND change > ?2 ORDER BY id"), [self.pending, change], learner_row)
     }
 
     pub fn learner(&self, id: &str) -> Result<Option<LearnerRow>> {
@@ -134,8 +149,8 @@ impl Snapshot<'_> {
         let sql = events!(
             "activity",
             "0",
-            "concept, resource, course, outcome, min(seconds, 1e9), coalesce(pauses, 0) + coalesce(seeks, 0),
-             score, min(teacher_seconds, 1e9), arrival"
+            "concept, resource, course, outcome, seconds, coalesce(pauses, 0) + coalesce(seeks, 0),
+             score, teacher_seconds, arrival"
         );
         self.events(sql, learner, |row, time| {
             Ok(Sitting {
@@ -143,10 +158,10 @@ impl Snapshot<'_> {
                 resource: row.get(3)?,
                 course: row.get(4)?,
                 outcome: row.get(5)?,
-                seconds: row.get(6)?,
+                seconds: bounded(row.get(6)?),
                 interruptions: row.get(7)?,
                 score: row.get(8)?,
-                teacher_seconds: row.get(9)?,
+                teacher_seconds: bounded(row.get(9)?),
                 arrival: row.get(10)?,
                 time,
             })

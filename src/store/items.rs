@@ -1,19 +1,26 @@
 //! Reading the catalogue.
 
 use rusqlite::types::{FromSql, FromSqlResult, ValueRef};
-use rusqlite::{OptionalExtension, params};
+use serde::{Deserialize, Serialize};
 
 use super::Snapshot;
 use crate::error::Result;
 use crate::record::ItemStatus;
 
 /// Stands for the id of a course, a concept or a resource, within one cache.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Key(i64);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Key(u32);
+
+impl Key {
+    /// Keys count up from 1, so they suit an array.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 impl FromSql for Key {
     fn column_result(value: ValueRef) -> FromSqlResult<Self> {
-        i64::column_result(value).map(Self)
+        u32::column_result(value).map(Self)
     }
 }
 
@@ -61,33 +68,37 @@ impl Snapshot<'_> {
         )
     }
 
-    pub fn course(&self, id: &str) -> Result<Option<Key>> {
-        let mut select = self.prepare("SELECT key FROM course_ids WHERE born != ? AND id = ?")?;
-        Ok(select.query_one(params![self.pending, id], |row| row.get(0)).optional()?)
-    }
-
-    /// The courses of each teacher, in the order of the teachers' ids.
-    pub fn courses_by_teacher(&self) -> Result<Vec<Vec<Key>>> {
+    /// Each teacher with their courses, in the order of their ids.
+    pub fn courses_by_teacher(&self) -> Result<Vec<(String, Vec<Key>)>> {
         self.grouped(
-            "SELECT teacher, course FROM teachers JOIN teacher_ids ON key = teacher ORDER BY id",
+            "SELECT id, course FROM teachers JOIN teacher_ids ON key = teacher ORDER BY id",
         )
     }
 
-    /// The courses of each topic, in the order of the topics' ids.
-    pub fn courses_by_topic(&self) -> Result<Vec<Vec<Key>>> {
-        self.grouped("SELECT topic, course FROM topics JOIN topic_ids ON key = topic ORDER BY id")
+    /// Each topic with its courses, in the order of their ids.
+    pub fn courses_by_topic(&self) -> Result<Vec<(String, Vec<Key>)>> {
+        self.grouped("SELECT id, course FROM topics JOIN topic_ids ON key = topic ORDER BY id")
     }
 
-    fn grouped(&self, sql: &str) -> Result<Vec<Vec<Key>>> {
-        let pairs: Vec<(Key, Key)> = self.all(sql, [], |row| row.try_into())?;
+    fn grouped(&self, sql: &str) -> Result<Vec<(String, Vec<Key>)>> {
+        let pairs: Vec<(String, Key)> = self.all(sql, [], |row| row.try_into())?;
         let groups = pairs.chunk_by(|a, b| a.0 == b.0);
-        Ok(groups.map(|group| group.iter().map(|pair| pair.1).collect()).collect())
+        Ok(groups
+            .map(|group| (group[0].0.clone(), group.iter().map(|pair| pair.1).collect()))
+            .collect())
     }
 
     /// Each resource, its id and a concept that it teaches, in the order of the resources' ids.
     pub fn resources(&self) -> Result<Vec<(Key, String, Key)>> {
         let sql = "SELECT key, id, concept FROM resources JOIN resource_ids ON key = resource ORDER BY id";
         self.all(sql, [], |row| row.try_into())
+    }
+
+    /// Whether any course has opened or closed within these times.
+    pub fn opens_or_closes(&self, after: i64, until: i64) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM courses
+                   WHERE opens > ?1 AND opens <= ?2 OR closes > ?1 AND closes <= ?2)";
+        Ok(self.prepare(sql)?.query_one([after, until], |row| row.get(0))?)
     }
 
     /// Each course with one that it requires.

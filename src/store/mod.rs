@@ -5,6 +5,7 @@
 mod batch;
 mod catalogue;
 mod events;
+mod feedback;
 mod histories;
 mod ids;
 mod items;
@@ -13,6 +14,7 @@ mod schema;
 mod snapshot;
 mod staging;
 
+use std::fs::{File, TryLockError};
 use std::ops::{Deref, DerefMut};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -22,13 +24,14 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, Transaction, TransactionBehavior};
 
 pub use batch::{Batch, Cursor, Written};
-pub use histories::{Assessment, Enrolment, LearnerRow, Sitting};
+pub use feedback::Feedback;
+pub use histories::{Assessment, Enrolment, LearnerRow, Sitting, bounded};
 pub use items::{ItemRow, Key};
 pub use models::{ModelRow, Seen};
 pub use schema::CACHE_VERSION;
 pub use snapshot::{Counts, Snapshot};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 const FILE: &str = "cache.sqlite";
 /// How long a writer waits for others.
@@ -53,6 +56,19 @@ impl Store {
         };
         prepare().map_err(|error| error.at(home.join(FILE).display()))?;
         Ok(store)
+    }
+
+    /// Takes the home's lock of this name, unless another thread or process has it. The system
+    /// frees it if the process dies.
+    pub fn try_lock(&self, name: &str) -> Result<Option<File>> {
+        let path = self.home.join(format!("{name}.lock"));
+        // Locking needs no right to write, which another user of the group may lack.
+        let lock = File::open(&path).or_else(|_| File::create(&path)).map_err(Error::io(&path))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Some(lock)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(Error::io(&path)(error)),
+        }
     }
 
     fn connection(&self) -> Result<Pooled<'_>> {

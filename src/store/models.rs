@@ -1,9 +1,9 @@
 //! The list of trained models, which one serves each task, and the tuned settings.
 
-use rusqlite::{OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension, params};
 
 use super::{Snapshot, Store};
-use crate::error::Result;
+use crate::error::{Result, Status};
 
 /// The cache's counters when training read it.
 #[derive(Clone, Copy)]
@@ -21,27 +21,69 @@ pub struct ModelRow {
     pub summary: String,
 }
 
+/// The version of the active model of the task `?1`, and the change that activated it.
+macro_rules! activation {
+    ($columns:literal) => {
+        concat!(
+            "SELECT ",
+            $columns,
+            " FROM activations WHERE task = ?1 ORDER BY change DESC LIMIT 1"
+        )
+    };
+}
+
+fn activate(connection: &Connection, version: i64) -> Result<()> {
+    connection.execute("UPDATE state SET change = change + 1", [])?;
+    let added = connection.execute(
+        "INSERT INTO activations SELECT state.change, task, version, ?, state.arrival
+         FROM state, models WHERE version = ?",
+        [jiff::Timestamp::now().as_millisecond(), version],
+    )?;
+    if added == 0 {
+        return Err(Status::NoModel.error(format!("model {version} has just been pruned")));
+    }
+    Ok(())
+}
+
 impl Store {
-    /// Makes a new model the active one. `publish` is given its version, and puts its file in place
-    /// before any reader can learn of it.
-    pub fn activate(
+    /// Lists a new model, whatever the `version` of its row, and makes it the active one. `publish`
+    /// is given its version, and puts its file in place before any reader can learn of it.
+    pub fn add_model(
         &self,
         task: &str,
-        seen: Seen,
-        summary: String,
+        row: ModelRow,
         publish: impl FnOnce(i64) -> Result<()>,
     ) -> Result<ModelRow> {
-        let trained_at = jiff::Timestamp::now().as_millisecond();
         self.write(|transaction| {
             transaction.execute(
                 "INSERT INTO models (task, trained_at, change, arrival, summary) VALUES (?, ?, ?, ?, ?)",
-                params![task, trained_at, seen.change, seen.arrival, summary],
+                params![task, row.trained_at, row.seen.change, row.seen.arrival, row.summary],
             )?;
             let version = transaction.last_insert_rowid();
-            transaction
-                .execute("REPLACE INTO active_models VALUES (?, ?)", params![task, version])?;
+            activate(transaction, version)?;
             publish(version)?;
-            Ok(ModelRow { version, trained_at, seen, summary })
+            Ok(ModelRow { version, ..row })
+        })
+    }
+
+    pub fn activate(&self, version: i64) -> Result<()> {
+        self.write(|transaction| activate(transaction, version))
+    }
+
+    /// Forgets all of a task's models but the active one and the `keep` newest others, and gives
+    /// their versions.
+    pub fn prune_models(&self, task: &str, keep: u32) -> Result<Vec<i64>> {
+        let sql = concat!(
+            "DELETE FROM models WHERE version IN (
+                 SELECT version FROM models WHERE task = ?1 AND version != (",
+            activation!("version"),
+            ") ORDER BY version DESC LIMIT -1 OFFSET ?2) RETURNING version"
+        );
+        self.write(|transaction| {
+            let mut delete = transaction.prepare(sql)?;
+            Ok(delete
+                .query_map(params![task, keep], |row| row.get(0))?
+                .collect::<Result<_, _>>()?)
         })
     }
 
@@ -55,22 +97,32 @@ impl Store {
 }
 
 impl Snapshot<'_> {
+    pub fn seen(&self) -> Seen {
+        Seen { change: self.change, arrival: self.arrival }
+    }
+
     pub fn tuning(&self, task: &str) -> Result<Option<String>> {
         let mut select = self.prepare("SELECT settings FROM tunings WHERE task = ?")?;
         Ok(select.query_one([task], |row| row.get(0)).optional()?)
     }
 
+    /// The version of a task's active model, and the change that activated it.
+    pub fn activation(&self, task: &str) -> Result<Option<(i64, i64)>> {
+        let mut select = self.prepare(activation!("version, change"))?;
+        Ok(select.query_one([task], |row| row.try_into()).optional()?)
+    }
+
+    /// Oldest first.
+    pub fn models(&self, task: &str) -> Result<Vec<ModelRow>> {
+        let sql = "SELECT version, trained_at, change, arrival, summary FROM models WHERE task = ? ORDER BY 1";
+        self.all(sql, [task], |row| {
+            let (version, trained_at, change, arrival, summary) = row.try_into()?;
+            Ok(ModelRow { version, trained_at, seen: Seen { change, arrival }, summary })
+        })
+    }
+
     pub fn active_model(&self, task: &str) -> Result<Option<ModelRow>> {
-        let mut select = self.prepare(
-            "SELECT version, trained_at, change, arrival, summary
-             FROM active_models JOIN models USING (version) WHERE active_models.task = ?",
-        )?;
-        let row = select.query_one([task], |row| row.try_into()).optional()?;
-        Ok(row.map(|(version, trained_at, change, arrival, summary)| ModelRow {
-            version,
-            trained_at,
-            seen: Seen { change, arrival },
-            summary,
-        }))
+        let active = self.activation(task)?.map(|activation| activation.0);
+        Ok(self.models(task)?.into_iter().find(|row| Some(row.version) == active))
     }
 }

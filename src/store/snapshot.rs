@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::{Pooled, Store};
 use crate::error::Result;
+use crate::record::Kind;
 
 /// The condition on an event that readers may see; `?1` is the pending import.
 macro_rules! visible {
@@ -76,6 +77,15 @@ impl Snapshot<'_> {
 
     pub fn cursors(&self) -> Result<BTreeMap<String, String>> {
         self.all("SELECT name, value FROM cursors", [], |row| row.try_into())
+    }
+
+    /// How many events of a kind have arrived since `arrival`, and how many there are in all.
+    pub fn events_since(&self, kind: Kind, arrival: i64) -> Result<(i64, i64)> {
+        let sql = format!(
+            "SELECT count(*) FILTER (WHERE arrival > ?2), count(*) FROM {kind} WHERE {}",
+            visible!()
+        );
+        Ok(self.prepare(&sql)?.query_one([self.pending, arrival], |row| row.try_into())?)
     }
 
     pub fn counts(&self) -> Result<Counts> {

@@ -3,7 +3,7 @@
 //! One import runs at a time, under a file lock that the system frees if its process dies. So
 //! whoever holds the lock may roll back what is pending.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::time::Duration;
 
 use strum::IntoEnumIterator;
@@ -12,7 +12,7 @@ use super::Store;
 use super::batch::{Writer, Written, next_generation};
 use super::events::Identities;
 use super::ids::{ENTITIES, Generation};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::record::{Kind, Record};
 
 /// An import in progress. Dropping it unpublished leaves the cache as it was.
@@ -25,16 +25,13 @@ pub struct Staging<'a> {
 impl Store {
     /// Starts an import. While another one runs, `waiting` is called and can give up.
     pub fn stage(&self, waiting: impl Fn() -> Result<()>) -> Result<Staging<'_>> {
-        let path = self.home.join("import.lock");
-        // Locking needs no right to write, which another user of the group may lack.
-        let lock = File::open(&path).or_else(|_| File::create(&path)).map_err(Error::io(&path))?;
-        while let Err(error) = lock.try_lock() {
-            if let TryLockError::Error(error) = error {
-                return Err(Error::io(&path)(error));
+        let lock = loop {
+            if let Some(lock) = self.try_lock("import")? {
+                break lock;
             }
             waiting()?;
             std::thread::sleep(Duration::from_millis(20));
-        }
+        };
         self.tidy()?;
         let batch = self.write(|transaction| {
             let batch = next_generation(transaction)?.batch;

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::holdout::{Case, for_cases};
 use super::{ModelChoice, Run};
-use crate::dataset::{CatalogueRows, Contact, Dataset, Facts, Reader, StudySoFar};
+use crate::dataset::{CatalogueRows, Dataset, Facts, Reader};
 use crate::error::Result;
 use crate::metrics::Estimate;
 use crate::models::ensemble::{Needs, Sources};
-use crate::models::{Model, ModelFile, Query, Ranking, Scope};
+use crate::models::{Model, ModelFile, Query, Ranking, Renumbered, Scope};
 use crate::store::Snapshot;
 
 const TOP: usize = 10;
@@ -66,9 +66,8 @@ impl Active {
         cache: &Snapshot,
         data: &Dataset,
     ) -> Result<Self> {
-        let rows = CatalogueRows::read(cache, data.task)?;
-        let [old, new] =
-            [&file.items, &data.items].map(|items| Reader::new(data.task, &rows, items));
+        let (rows, names) = (CatalogueRows::read(cache, data.task)?, file.items()?);
+        let [old, new] = [&names, &data.items].map(|items| Reader::new(data.task, &rows, items));
         let mut numbers = vec![None; data.items.len()];
         for row in &rows.items {
             if let Some(item) = new.items.get(row.key) {
@@ -76,28 +75,20 @@ impl Active {
             }
         }
         let (model, facts) =
-            (file.on_device(&candle_core::Device::Cpu)?, Facts::new(&rows, &old, &file.items));
+            (file.on_device(&candle_core::Device::Cpu)?, Facts::new(&rows, &old, &names));
         Ok(Self { version, arrival, model, facts, numbers })
     }
 
     /// Lists for queries in the new run's numbers, and in those numbers.
     fn top_n(&self, queries: &[Query], scope: Scope) -> candle_core::Result<Vec<Ranking>> {
-        let old = |&item: &u32| self.numbers[item as usize];
+        let old = |item: u32| self.numbers[item as usize];
         let mut new = vec![None; self.facts.items()];
         (0..)
             .zip(&self.numbers)
             .for_each(|(item, old)| old.iter().for_each(|&n| new[n as usize] = Some(item)));
-        let contacts = queries.iter().map(|query| -> Vec<Contact> {
-            let all = query.study.contacts.iter();
-            all.filter_map(|contact| Some(Contact { item: old(&contact.item)?, ..*contact }))
-                .collect()
-        });
-        let contacts: Vec<_> = contacts.collect();
-        let queries = queries.iter().zip(&contacts).map(|(query, contacts)| Query {
-            study: StudySoFar { contacts, ..query.study },
-            excluded: query.excluded.iter().filter_map(old).collect(),
-        });
-        let closed: Vec<u32> = scope.closed.iter().filter_map(old).collect();
+        let translated: Vec<_> = queries.iter().map(|query| Renumbered::new(query, old)).collect();
+        let queries = translated.iter().map(Renumbered::query);
+        let closed: Vec<u32> = scope.closed.iter().copied().filter_map(old).collect();
         let scope = Scope { facts: &self.facts, closed: &closed, ..scope };
         let mut lists = self.model.top_n(&queries.collect::<Vec<_>>(), scope, TOP)?;
         for list in &mut lists {
@@ -144,7 +135,7 @@ impl Gate<'_> {
         let voices: Vec<_> = baselines.iter().map(|baseline| (baseline.1, 1.0)).collect();
         let theirs = for_cases(&self.cases, &self.data.facts, self.run, |queries, scope| {
             sources.for_each(queries, scope, Needs { voices: &voices, top: TOP }, |tally| {
-                voices.iter().map(|&voice| tally.fused(&[voice], TOP)).collect::<Vec<_>>()
+                Ok(Vec::from_iter(voices.iter().map(|&voice| tally.fused(&[voice], TOP))))
             })
         })?;
         for (n, &(baseline, _)) in baselines.iter().enumerate() {

@@ -82,7 +82,7 @@ impl<'a> Holdout<'a> {
         let drawn: Vec<(&Study, f32)> =
             data.studies.iter().map(|own| (own, random.random())).collect();
         let mut held = map_parts(&drawn, |&(study, draw)| {
-            let mut cuts = cuts(study, &data.items);
+            let mut cuts = cuts(study, &data.completable);
             if let Some(first) = time.map(|time| at_time(study, time)) {
                 cuts.retain(|&cut| cut >= first);
                 return Ok(cuts);
@@ -148,8 +148,8 @@ fn case(
 ) -> Option<Case<'_>> {
     let (study, facts) = (&data.studies[learner], &data.facts);
     let course = limited.then(|| course_at(study, cut, facts)).flatten();
-    let excluded = study.before(cut).done(&data.items);
-    let moments = future(study, cut, &excluded).map(|mut items| {
+    let query = Query::new(study.before(cut), &data.completable);
+    let moments = future(study, cut, &query.done).map(|mut items| {
         items.retain(|&item| course.is_none_or(|course| facts.place(item, course).is_some()));
         items
     });
@@ -161,13 +161,12 @@ fn case(
     let excess = (targets.iter().map(|target| target.1).sum::<f32>() / MOST_WEIGHT).max(1.0);
     targets.iter_mut().for_each(|target| target.1 /= excess);
     let arrival = study.contacts[cut..].iter().map(|contact| contact.arrival).min()?;
-    let query = Query { study: study.before(cut), excluded };
     (!targets.is_empty()).then_some(Case { learner, query, course, targets, arrival })
 }
 
 /// The course of the contact at `cut`, if it is one of those that cases ask for.
 fn course_at(study: &Study, cut: usize, facts: &Facts) -> Option<u32> {
-    let courses = facts.syllabi.len();
+    let courses = facts.syllabi.rows();
     let trail = (courses > 1).then(|| Trail::new(&study.contacts[..=cut], facts, &[], 32))?;
     let asked = |course: &u32| (*course as usize).is_multiple_of(courses.div_ceil(MOST_COURSES));
     trail.steps.last()?.course.filter(asked)

@@ -31,8 +31,9 @@ pub(crate) use settings::Settings;
 
 use self::options::changed;
 use crate::compute::{Compute, DeviceKind};
-use crate::dataset::{Dataset, Task};
+use crate::dataset::{Dataset, StudySoFar, Task, Trails};
 use crate::error::{Result, Status};
+use crate::models::counts::Counts;
 use crate::models::{ModelFile, Named, Network, Random};
 use crate::progress::Report;
 
@@ -127,7 +128,7 @@ impl Recipe {
         let start = Instant::now();
         require_contacts(data)?;
         let random = &mut Random::seed_from_u64(self.seed);
-        let Trained { network, matrices, mut findings } = match &self.settings {
+        let Trained { network, counts, matrices, mut findings } = match &self.settings {
             AnySettings::Ensemble(settings) => {
                 ensemble::train(data, self.model, settings, run, random)?
             }
@@ -157,8 +158,7 @@ impl Recipe {
             findings,
             seconds: start.elapsed().as_secs_f64(),
         };
-        let Dataset { task, all_chosen, .. } = *data;
-        Ok((ModelFile { task, network, items: data.items.clone(), all_chosen, matrices }, training))
+        Ok((ModelFile::new(data, network, &counts, &matrices)?, training))
     }
 }
 
@@ -172,8 +172,23 @@ pub(crate) fn trial(data: &Dataset, changes: &Changes, seed: u64, run: &Run) -> 
 /// What training any model gives.
 struct Trained {
     network: Network,
+    counts: Counts,
     matrices: Named,
     findings: Findings,
+}
+
+/// Every run fits all count models: the gate needs the baselines, and lists need their reasons.
+fn count(
+    learners: &[StudySoFar],
+    data: &Dataset,
+    settings: &Settings,
+    run: &Run,
+) -> Result<(Trails, Counts)> {
+    run.compute.run(|| {
+        let trails = Trails::new(learners, &data.facts)?;
+        let counts = Counts::fit(learners, &trails, data.items.len(), settings.counts())?;
+        Ok((trails, counts))
+    })
 }
 
 pub(crate) fn require_contacts(data: &Dataset) -> Result<()> {

@@ -61,6 +61,7 @@ impl Settings {
             Task::Course => (2, 0.3, vec![Source::Tensor]),
             Task::Concept => (10, 0.7, Vec::new()),
         };
+        let counts::Settings { half_life, window_decay, .. } = Default::default();
         Self {
             without,
             horizon,
@@ -74,8 +75,8 @@ impl Settings {
             batch: None,
             negatives: 768,
             max_epochs: 100,
-            half_life: 30.0,
-            window_decay: 0.8,
+            half_life,
+            window_decay,
             ease_l2: 200.0,
             rerank: true,
             candidates: 40,
@@ -109,6 +110,6 @@ impl Settings {
 
     pub(super) fn counts(&self) -> counts::Settings {
         let Self { half_life, window_decay, ease_l2, .. } = *self;
-        counts::Settings { half_life, window_decay, ease_l2 }
+        counts::Settings { half_life, window_decay, ease_l2: Some(ease_l2) }
     }
 }

@@ -14,7 +14,7 @@ use serde_json::json;
 use crate::formula::devices;
 
 fn open(home: &Path, device: DeviceChoice) -> Engine {
-    Engine::open(&EngineOptions { home: home.into(), device, threads: None }).unwrap()
+    Engine::open(&EngineOptions { home: home.into(), device, ..EngineOptions::default() }).unwrap()
 }
 
 #[test]

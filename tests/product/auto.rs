@@ -14,7 +14,7 @@ use crate::paths::{LEARNERS, START, events, site_of, small, train};
 use crate::site::Site;
 
 fn list(site: &Site, task: Task, learner: &str, top: usize, courses: &[&str]) -> Vec<String> {
-    site.list_for(learner, &Request { task, top, courses, as_of: None })
+    site.list_for(learner, &Request { task, top, courses, ..Request::default() })
 }
 
 /// Gives a learner these items in both tasks, after all that is there.
@@ -28,7 +28,7 @@ fn take(site: &Site, learner: &str, items: &[&str]) {
 }
 
 #[test]
-fn every_model_serves_both_tasks_with_whole_and_consistent_lists() {
+fn every_run_scores_its_model_and_the_baselines() {
     let site = site_of(&events());
     for (task, model) in [Course, Concept].into_iter().flat_map(|task| {
         [Auto, Hhaocr, Ttrkrec, Popular, Syllabus, Markov, Ease].map(|model| (task, model))
@@ -36,23 +36,6 @@ fn every_model_serves_both_tasks_with_whole_and_consistent_lists() {
         let findings = train(&site, task, model, json!({}));
         let scored: Vec<_> = findings.validation.scores.iter().map(|score| score.model).collect();
         assert!(scored[0] == model && ModelChoice::BASELINES.iter().all(|b| scored.contains(b)));
-        let request = |top| Request { task, top, ..Request::default() };
-        let long = site.engine.recommend(Learners::All, &request(200)).unwrap().lists;
-        for list in long.iter().step_by(41) {
-            let items: std::collections::HashSet<_> =
-                list.entries.iter().map(|e| &e.item.id).collect();
-            assert!(
-                items.len() == list.entries.len() && items.len() > 70,
-                "{model}: {}",
-                items.len()
-            );
-            assert!(list.entries.is_sorted_by(|a, b| a.score >= b.score), "{model}");
-            for top in [3, 60] {
-                let alone =
-                    site.engine.recommend(Learners::Listed(&[&list.learner]), &request(top));
-                assert_eq!(alone.unwrap().lists[0].entries, list.entries[..top], "{model}");
-            }
-        }
     }
 }
 

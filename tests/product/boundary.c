@@ -54,7 +54,9 @@ static void bad_arguments(lmsrec_engine *engine) {
   FAILS(lmsrec_engine_train(engine, NULL, NULL, &error), NOT_ENOUGH_DATA, "enrolment");
   FAILS(lmsrec_engine_import(engine, "{\"paths\": [\"no.csv\"]}", NULL, &error), IO, "no.csv");
   FAILS(lmsrec_engine_load_model(engine, "/dev/null", &error), INVALID_MODEL, "/dev/null");
-  FAILS(lmsrec_engine_recommend(engine, "a", NULL, &lists, &error), NO_MODEL, "train");
+  FAILS(lmsrec_engine_models(engine, "{\"action\": \"rollback\"}", NULL, &error), NO_MODEL, "train");
+  FAILS(lmsrec_engine_models(engine, "{\"action\": \"list\", \"tsak\": 1}", NULL, &error), INVALID_ARGUMENT, "tsak");
+  FAILS(lmsrec_engine_stale(engine, NULL, NULL, &error), INVALID_ARGUMENT, "`stale` is NULL");
   FAILS(lmsrec_engine_recommend(engine, NULL, NULL, &lists, &error), INVALID_ARGUMENT, "learner");
   FAILS(lmsrec_engine_recommend_many(engine, NULL, (size_t)-1, NULL, &lists, &error), INVALID_ARGUMENT, "limit");
   FAILS(lmsrec_engine_recommend_all(engine, &(lmsrec_request){0}, &lists, &error), INVALID_ARGUMENT, "sizeof");
@@ -164,6 +166,41 @@ static void lists(lmsrec_engine *engine) {
   lmsrec_lists_free(one);
 }
 
+static void guests(lmsrec_engine *engine) {
+  lmsrec_text *text;
+  OK(lmsrec_engine_stale(engine, NULL, &text, &error));
+  assert(strstr(lmsrec_text_get(text), "\"all\":true"));
+  lmsrec_text_free(text);
+  OK(lmsrec_engine_models(engine, "{\"action\": \"export\", \"path\": \"exported\"}", NULL, &error));
+  lmsrec_engine_close(engine);
+  OK(lmsrec_engine_open("{\"model_files\": [\"exported\"]}", &engine, &error));
+
+  const char *ids[] = {"c0", "c1"};
+  lmsrec_record event = {.kind = LMSREC_KIND_ENROLMENTS, .course = "c0"};
+  lmsrec_learner all[] = {
+      {.id = "a", .history = &event, .history_count = 1, .history_stride = sizeof event, .allow = ids, .allow_count = 2},
+      {.known = LMSREC_KNOWN_ALLOW},
+      {.deny = ids, .deny_count = 2},
+  };
+  const size_t counts[] = {1, 0, 4};
+  lmsrec_lists *lists;
+  lmsrec_list list = {.size = sizeof list};
+  OK(lmsrec_engine_recommend_each(engine, all, 3, sizeof all[0], NULL, &lists, &error));
+  for (size_t i = 0; i < 3; i++) {
+    OK(lmsrec_lists_get(lists, i, &list, &error));
+    assert(list.item_count == counts[i] && list.basis == LMSREC_BASIS_MODEL);
+  }
+  assert(list.items->reason == LMSREC_REASON_AVAILABLE && !*list.items->reason_item);
+  assert(strcmp(list.items->reason_text, "Available to you") == 0);
+  lmsrec_lists_free(lists);
+  FAILS(lmsrec_engine_recommend_each(engine, all, 3, 0, NULL, &lists, &error), INVALID_ARGUMENT, "learner_stride");
+  lmsrec_request request = {sizeof request, .flags = 64};
+  FAILS(lmsrec_engine_recommend_each(engine, all, 1, sizeof all[0], &request, &lists, &error), INVALID_ARGUMENT, "flags");
+  event.course = NULL;
+  FAILS(lmsrec_engine_recommend_each(engine, all, 1, sizeof all[0], NULL, &lists, &error), INVALID_RECORD, "learner 0");
+  lmsrec_engine_close(engine);
+}
+
 static void concepts(lmsrec_engine *engine) {
   lmsrec_record all[] = {
       {.kind = LMSREC_KIND_CONCEPTS, .concept_id = "k1", .course = "c0"},
@@ -203,6 +240,7 @@ int main(void) {
   assert(threads() <= 1 + 3);
   evaluation(open_home());
   lists(open_home());
+  guests(open_home());
   concepts(open_home());
   return EXIT_SUCCESS;
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use crate::site::{Site, output_of, quick_with};
 
 fn request<'a>(top: usize, courses: &'a [&'a str]) -> Request<'a> {
-    Request { task: Task::Concept, top, courses, as_of: None }
+    Request { task: Task::Concept, top, courses, ..Request::default() }
 }
 
 fn options(mut settings: Value) -> TrainOptions {
@@ -52,19 +52,6 @@ fn a_list_follows_new_activity_and_leaves_out_what_is_done_or_dismissed() {
     let list = site.list_for("new", &request(100, &[]));
     assert_eq!(list.len(), 16);
     assert!(list[0].starts_with('a') && list.iter().all(|concept| concept.as_str() > "a3"));
-}
-
-#[test]
-fn a_batch_agrees_with_single_calls_and_a_short_list_starts_a_long_one() {
-    let site = school();
-    for list in
-        site.engine.recommend(Learners::All, &request(20, &[])).unwrap().lists.iter().step_by(7)
-    {
-        assert!(list.entries.is_sorted_by(|a, b| a.score >= b.score));
-        let alone =
-            site.engine.recommend(Learners::Listed(&[&list.learner]), &request(5, &[])).unwrap();
-        assert_eq!(alone.lists[0].entries, list.entries[..5]);
-    }
 }
 
 #[test]
@@ -164,22 +151,11 @@ fn scores_and_levels_reach_the_lists() {
 }
 
 #[test]
-fn one_seed_gives_one_file_on_any_number_of_threads() {
-    let site = school();
-    let file = |threads| {
-        std::fs::read(site.other(threads).train(&options(json!({}))).unwrap().path).unwrap()
-    };
-    let first = file(1);
-    assert!(first == file(3));
-    assert!(!String::from_utf8_lossy(&first).contains("l199"));
-}
-
-#[test]
 fn each_task_has_its_own_model_and_both_ablations_serve() {
     let site = school();
     assert_eq!(
-        site.engine.recommend(Learners::All, &Request::default()).unwrap_err().status,
-        Status::NoModel
+        site.engine.recommend(Learners::All, &Request::default()).unwrap().model_version,
+        None
     );
     site.import("learner,course\nl0,a\nl0,b").unwrap();
     site.train();

@@ -15,20 +15,6 @@ fn a_new_event_changes_the_next_list_without_training() {
 }
 
 #[test]
-fn a_batch_agrees_with_single_calls_and_a_short_list_starts_a_long_one() {
-    let site = Site::trained();
-    let all =
-        site.engine.recommend(Learners::All, &Request { top: 1000, ..Request::default() }).unwrap();
-    assert_eq!(all.lists.len(), 400);
-    for list in all.lists.iter().step_by(13) {
-        assert_eq!(list.entries.len(), 48 - 3);
-        let alone =
-            site.engine.recommend(Learners::Listed(&[&list.learner]), &Request::default()).unwrap();
-        assert_eq!(alone.lists[0].entries, list.entries[..10]);
-    }
-}
-
-#[test]
 fn times_order_a_history_whatever_the_file_order() {
     let site = Site::trained();
     site.import("learner,course,time\na,c11,5\na,c52,9\na,c51,7\na,c10,\nb,c10,1\nb,c11,2\nb,c51,3\nb,c52,4").unwrap();

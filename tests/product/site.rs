@@ -59,13 +59,13 @@ pub fn campus() -> [(&'static str, String); 3] {
 impl Site {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        Self { engine: Self::open(&folder, None), folder }
+        Self { engine: Self::open(&folder, DeviceChoice::Cpu, None), folder }
     }
 
-    fn open(folder: &TempDir, threads: Option<usize>) -> Engine {
+    fn open(folder: &TempDir, device: DeviceChoice, threads: Option<usize>) -> Engine {
         let (home, threads) =
             (folder.path().join("home"), threads.and_then(std::num::NonZero::new));
-        Engine::open(&EngineOptions { home, device: DeviceChoice::Cpu, threads }).unwrap()
+        Engine::open(&EngineOptions { home, device, threads, ..EngineOptions::default() }).unwrap()
     }
 
     pub fn with_campus() -> Self {
@@ -84,7 +84,11 @@ impl Site {
 
     /// A second engine on the same home, as another process would have.
     pub fn other(&self, threads: usize) -> Engine {
-        Self::open(&self.folder, Some(threads))
+        self.on(DeviceChoice::Cpu, threads)
+    }
+
+    pub fn on(&self, device: DeviceChoice, threads: usize) -> Engine {
+        Self::open(&self.folder, device, Some(threads))
     }
 
     pub fn file(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {

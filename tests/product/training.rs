@@ -34,10 +34,7 @@ fn training_moves_every_stored_matrix() {
     let matrices = |learning_rate| {
         let options = quick_with(json!({"learning_rate": learning_rate, "l2": 0, "max_epochs": 1}));
         let file = ModelFile::read(site.engine.train(&options).unwrap().path.as_ref()).unwrap();
-        file.matrices
-            .into_iter()
-            .filter(|named| !named.0.starts_with("counts."))
-            .collect::<std::collections::BTreeMap<_, _>>()
+        file.parts.matrices().unwrap().into_iter().collect::<std::collections::BTreeMap<_, _>>()
     };
     let (start, trained) = (matrices(0.0), matrices(0.01));
     assert_eq!(start.len(), 16);
@@ -158,5 +155,5 @@ fn cancelling_or_closing_from_another_thread_keeps_the_old_model() {
     }
     assert_eq!(site.engine.status().unwrap_err().message, "the engine is closed");
     assert_eq!(site.other(1).status().unwrap().models[0].version, 1);
-    assert_eq!(site.folder.path().join("home/models").read_dir().unwrap().count(), 1);
+    assert_eq!(site.folder.path().join("home/models").read_dir().unwrap().count(), 2);
 }

@@ -8,10 +8,8 @@ use candle_core::{Error, Result};
 use faer::linalg::solvers::DenseSolveCore;
 use faer::{Mat, Side};
 
-use super::table::best;
-use super::{Sums, Table};
+use super::{Cell, Sums, Table, best};
 use crate::dataset::Trails;
-use crate::models::Ranking;
 use crate::ops::{Jagged, map_parts};
 
 /// The most items that are solved together, and how many of them get their rows from that.
@@ -33,11 +31,11 @@ pub(super) fn fit(trails: &Trails, count: usize, l2: f32) -> Result<Table> {
     let items: Jagged = chosen.map(|steps| steps.map(|step| step.item)).collect();
     let choices = Choices { learners: items.transposed(count), items, weights: &trails.weights };
     let solved = map_parts(&choices.cores(), |core| choices.solve(core, l2))?;
-    let mut rows = vec![Ranking::new(); count];
+    let mut rows = vec![Vec::new(); count];
     for (item, row) in solved.into_iter().flatten() {
         rows[item as usize] = row;
     }
-    Ok(rows.into_iter().collect())
+    Ok(Table::new(&rows))
 }
 
 impl Choices<'_> {
@@ -90,7 +88,7 @@ impl Choices<'_> {
     }
 
     /// The rows of the items of `core`.
-    fn solve(&self, core: &[u32], l2: f32) -> Result<Vec<(u32, Ranking)>> {
+    fn solve(&self, core: &[u32], l2: f32) -> Result<Vec<(u32, Vec<Cell>)>> {
         let mut in_core = vec![false; self.learners.rows()];
         core.iter().for_each(|&item| in_core[item as usize] = true);
         let block = [core, &self.closest(core, &in_core, BLOCK - core.len())].concat();
@@ -115,7 +113,14 @@ impl Choices<'_> {
             let weight = |j: u32| -column[j as usize] / diagonal[j as usize];
             let sizes = (0..block.len() as u32).map(|j| (j, weight(j).abs()));
             let kept = best(sizes.filter(|&(j, size)| j as usize != i && size > 1e-6), KEEP);
-            (item, kept.into_iter().map(|(j, _)| (block[j as usize], weight(j))).collect())
+            // No learner weighs more than 1, so this never overstates them.
+            let learners = |j: usize| gram[(i.max(j), i.min(j))] as u32;
+            let cell = |(j, _)| Cell {
+                item: block[j as usize],
+                weight: weight(j),
+                learners: learners(j as usize),
+            };
+            (item, kept.into_iter().map(cell).collect())
         };
         Ok(core.iter().enumerate().map(row).collect())
     }

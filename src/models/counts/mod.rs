@@ -4,24 +4,27 @@
 mod ease;
 mod popularity;
 mod rates;
+mod sums;
 mod table;
 
 use std::collections::BTreeMap;
 
-use candle_core::{Device, Result};
+use candle_core::Result;
+use safetensors::Dtype;
 use serde::{Deserialize, Serialize};
 
 pub use popularity::Popularity;
 pub use rates::day_row;
-pub use table::{Sums, Table, best};
+pub use sums::{Sums, best};
+pub use table::{Cell, Table};
 
 use self::rates::Steps;
-use super::ensemble::Source;
-use super::{Named, Weights};
+use super::{Array, Parts};
 use crate::dataset::{StudySoFar, Trails, clock};
-use crate::ops::{Jagged, Matrix};
+use crate::ops::Jagged;
 
 const POPULARITY: &str = "counts.popularity";
+const TRENDING: &str = "counts.trending";
 const TABLES: [&str; 6] = [
     "counts.next",
     "counts.soon",
@@ -49,15 +52,21 @@ pub struct Settings {
     /// In days.
     pub half_life: f32,
     pub window_decay: f32,
-    pub ease_l2: f32,
+    /// `None` leaves EASE out, which takes most of the time.
+    pub ease_l2: Option<f32>,
 }
 
-/// The table of a source that is left out is empty.
+impl Default for Settings {
+    fn default() -> Self {
+        Self { half_life: 30.0, window_decay: 0.8, ease_l2: None }
+    }
+}
+
 pub struct Counts {
     pub config: Config,
-    pub popularity: Vec<Popularity>,
+    pub popularity: Array<Popularity>,
     /// Every item, by [`Popularity::trend`].
-    pub trending: Vec<(u32, f32)>,
+    pub trending: Array<u32>,
     /// For each item: what is chosen next, and within a window.
     pub next: Table,
     pub soon: Table,
@@ -75,66 +84,70 @@ impl Counts {
         learners: &[StudySoFar],
         trails: &Trails,
         items: usize,
-        sources: &[Source],
         settings: Settings,
     ) -> Result<Self> {
         let mut members: BTreeMap<&str, Vec<u32>> = BTreeMap::new();
         for (learner, group) in (0..).zip(learners).filter_map(|(n, own)| Some((n, own.group?))) {
             members.entry(group).or_default().push(learner);
         }
-        members.retain(|_, all| all.len() >= FEWEST_IN_GROUP && sources.contains(&Source::Group));
+        members.retain(|_, all| all.len() >= FEWEST_IN_GROUP);
         let groups = members.keys().map(|&group| group.into()).collect();
         let (steps, clock) = (Steps::new(trails, items), clock(learners));
-        let assigned = || {
-            let assigned = trails.all.iter().map(|trail| trail.assigned.iter().copied());
-            steps.among(&assigned.collect::<Jagged>().transposed(items))
-        };
-        let of = |source, fit: &dyn Fn() -> Result<Table>| {
-            if sources.contains(&source) { fit() } else { Ok(Table::default()) }
-        };
-        let tables = [
-            of(Source::Markov, &|| steps.following(1, 1.0))?,
-            of(Source::Markov, &|| steps.following(WINDOW, settings.window_decay))?,
-            of(Source::Ease, &|| ease::fit(trails, items, settings.ease_l2))?,
-            of(Source::Group, &assigned)?,
-            steps.among(&members.into_values().collect())?,
-            of(Source::Time, &|| {
-                clock.map_or_else(|| Ok(Table::default()), |now| steps.by_day(now))
-            })?,
-        ];
+        let assigned: Jagged = trails.all.iter().map(|own| own.assigned.iter().copied()).collect();
+        let none = || Ok(Table::new(&[]));
         let popularity = Popularity::of(trails, items, clock, settings.half_life);
-        Ok(Self::new(Config { clock, groups }, popularity, tables))
+        let trending = best((0..).zip(popularity.iter().map(|own| own.trend)), items);
+        Ok(Self {
+            config: Config { clock, groups },
+            popularity: popularity.into_iter().collect(),
+            trending: trending.into_iter().map(|entry| entry.0).collect(),
+            next: steps.following(1, 1.0)?,
+            soon: steps.following(WINDOW, settings.window_decay)?,
+            ease: settings.ease_l2.map_or_else(none, |l2| ease::fit(trails, items, l2))?,
+            assigned: steps.among(&assigned.transposed(items))?,
+            groups: steps.among(&members.into_values().collect())?,
+            days: clock.map_or_else(none, |clock| steps.by_day(clock))?,
+        })
     }
 
-    fn new(config: Config, popularity: Vec<Popularity>, tables: [Table; 6]) -> Self {
-        let trending = best((0..).zip(popularity.iter().map(|own| own.trend)), usize::MAX);
-        let [next, soon, ease, assigned, groups, days] = tables;
-        Self { config, popularity, trending, next, soon, ease, assigned, groups, days }
+    pub fn stored(config: &Config, parts: &Parts) -> Result<Self> {
+        let [next, soon, ease, assigned, groups, days] =
+            TABLES.map(|name| Table::stored(name, parts));
+        Ok(Self {
+            config: config.clone(),
+            popularity: parts.array(POPULARITY)?,
+            trending: parts.array(TRENDING)?,
+            next: next?,
+            soon: soon?,
+            ease: ease?,
+            assigned: assigned?,
+            groups: groups?,
+            days: days?,
+        })
     }
 
-    pub fn stored(config: &Config, items: usize, matrices: &Named) -> Result<Self> {
-        let mut weights = Weights::stored(matrices, &Device::Cpu);
-        let popularity = weights.filled(POPULARITY, (items, Popularity::COLUMNS), 0.0)?.to_vec()?;
-        let mut tables: [Table; 6] = Default::default();
-        for (table, name) in tables.iter_mut().zip(TABLES) {
-            *table = Table::stored(name, items, matrices)?;
-        }
-        Ok(Self::new(config.clone(), bytemuck::cast_slice(&popularity).into(), tables))
+    pub fn store(&self, parts: &mut Parts) {
+        parts.insert(POPULARITY, Dtype::F32, &self.popularity);
+        parts.insert(TRENDING, Dtype::U32, &self.trending);
+        self.tables().into_iter().zip(TABLES).for_each(|(table, name)| table.store(name, parts));
     }
 
-    pub fn to_named(&self) -> Result<Named> {
-        let Self { popularity, next, soon, ease, assigned, groups, days, .. } = self;
-        let popularity = bytemuck::cast_slice(popularity).into();
-        let popularity = Matrix::from_vec(popularity, Popularity::COLUMNS, &Device::Cpu)?;
-        let mut named = vec![(POPULARITY.into(), popularity)];
-        for (table, name) in [next, soon, ease, assigned, groups, days].into_iter().zip(TABLES) {
-            named.extend(table.to_named(name)?);
-        }
-        Ok(named)
+    fn tables(&self) -> [&Table; 6] {
+        [&self.next, &self.soon, &self.ease, &self.assigned, &self.groups, &self.days]
     }
 
-    pub fn of_group(&self, group: &str) -> &[(u32, f32)] {
+    pub fn items(&self) -> usize {
+        self.popularity.len()
+    }
+
+    /// Whether every item number in it is one of its items.
+    pub fn is_consistent(&self) -> bool {
+        self.trending.iter().all(|&item| (item as usize) < self.items())
+            && self.tables().iter().all(|table| table.is_consistent(self.items()))
+    }
+
+    pub fn of_group(&self, group: &str) -> impl Iterator<Item = Cell> {
         let row = self.config.groups.binary_search_by(|other| other.as_str().cmp(group));
-        row.map_or(&[], |row| self.groups.row(row))
+        self.groups.row(row.unwrap_or(usize::MAX))
     }
 }

@@ -25,11 +25,11 @@ pub struct Popularity {
     pub age: f32,
     /// One minus its mean score, drawn towards 0.
     pub difficulty: f32,
+    /// How many chose it.
+    pub learners: f32,
 }
 
 impl Popularity {
-    pub(super) const COLUMNS: usize = size_of::<Self>() / size_of::<f32>();
-
     /// `half_life` is in days.
     pub(super) fn of(
         trails: &Trails,
@@ -45,6 +45,7 @@ impl Popularity {
                 for (place, step) in chosen.enumerate() {
                     let own = &mut all[step.item as usize];
                     own.overall += weight;
+                    own.learners += weight;
                     own.lately += weight * halved((last - step.moment) as f32);
                     own.first += weight * halved(place as f32);
                     if let Some(score) = step.score {

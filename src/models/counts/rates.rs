@@ -51,11 +51,11 @@ impl<'a> Steps<'a> {
             .transposed(rows)
     }
 
-    /// A step with those that follow it, and its learner's weight.
-    fn from(&self, step: u32) -> (&[Step], f32) {
+    /// A step with those that follow it, and its learner with their weight.
+    fn from(&self, step: u32) -> (&[Step], u32, f32) {
         let (learner, place) = self.places[step as usize];
         let Trails { all, weights } = self.trails;
-        (&all[learner as usize].steps[place as usize..], weights[learner as usize])
+        (&all[learner as usize].steps[place as usize..], learner, weights[learner as usize])
     }
 
     /// For each item, how often each other one is chosen within `window` moments after it. Each
@@ -64,13 +64,15 @@ impl<'a> Steps<'a> {
         let weights: Vec<f32> = (0..=window as i32).map(|n| decay.powi((n - 1).max(0))).collect();
         Table::of_rates((self.items, self.items), KEEP, |item, sums| {
             let mut total = DOUBT;
-            for (steps, weight) in self.of_items.row(item).iter().map(|&step| self.from(step)) {
+            for (steps, learner, weight) in
+                self.of_items.row(item).iter().map(|&step| self.from(step))
+            {
                 total += if steps.len() > 1 { weight } else { 0.0 };
                 for later in steps[1..].iter().take(WINDOW_STEPS) {
                     let distance = (later.moment - steps[0].moment) as usize;
                     let Some(share) = weights.get(distance) else { break };
                     if later.target {
-                        sums.add(later.item, weight * share);
+                        sums.add(later.item, weight * share, learner);
                     }
                 }
             }
@@ -87,8 +89,8 @@ impl<'a> Steps<'a> {
         let days = self.sorted_into(DAYS as usize, row);
         Table::of_rates((days.rows(), self.items), 2 * KEEP, |day, sums| {
             let choices = days.row(day).iter().map(|&step| self.from(step));
-            choices.fold(5.0 * DOUBT, |total, (steps, weight)| {
-                sums.add(steps[0].item, weight);
+            choices.fold(5.0 * DOUBT, |total, (steps, learner, weight)| {
+                sums.add(steps[0].item, weight, learner);
                 total + weight
             })
         })
@@ -100,7 +102,9 @@ impl<'a> Steps<'a> {
             sets.row(set).iter().fold(DOUBT, |total, &learner| {
                 let weight = self.trails.weights[learner as usize];
                 let steps = self.trails.all[learner as usize].steps.iter();
-                steps.filter(|step| step.target).for_each(|step| sums.add(step.item, weight));
+                steps
+                    .filter(|step| step.target)
+                    .for_each(|step| sums.add(step.item, weight, learner));
                 total + weight
             })
         })

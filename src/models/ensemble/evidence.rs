@@ -1,5 +1,6 @@
 //! What the re-ranker is told about each candidate, mostly as logarithms.
 
+use candle_core::Result;
 use serde::{Deserialize, Serialize};
 use strum::{EnumCount, VariantArray};
 
@@ -18,17 +19,17 @@ fn log(x: f32, unit: f32) -> f32 {
 
 impl Tally<'_> {
     /// The evidence about these candidates, once they have been fused.
-    pub fn evidence(&self, items: impl Iterator<Item = u32>) -> Vec<Row> {
+    pub fn evidence(&self, items: &[u32]) -> Result<Vec<Row>> {
         let (mut common, sources, facts) = ([0.0; Evidence::COUNT], self.sources, self.scope.facts);
         self.of_the_learner(&mut common);
-        let Learner { trail, sequence, tensor, .. } = self.learner;
+        let Learner { query, trail, sequence, tensor } = self.learner;
         let sequence = sources.sequence.as_ref().zip(sequence.filter(|own| !own.list.is_empty()));
         let normaliser = sequence.map_or(0.0, |(_, own)| {
             let shares = own.list.iter().take(DEPTH).map(|entry| (entry.1 - own.list[0].1).exp());
             own.list[0].1 + shares.sum::<f32>().ln()
         });
         let tensor = sources.tensor.as_ref().zip(tensor.filter(|own| !own.list.is_empty()));
-        let open_next = self.sum(Sum::Next).iter().filter(|entry| !self.excluded[entry.0 as usize]);
+        let open_next = self.sum(Sum::Next).iter().filter(|entry| !query.has_done(entry.0));
         let open_next = open_next.map(|entry| entry.1).sum::<f32>() + 0.01;
         let in_course = trail.latest_courses().next().unwrap_or_default();
         let last = in_course.last();
@@ -36,17 +37,21 @@ impl Tally<'_> {
         // A share of the choices that is small for a catalogue of this size.
         let rare = 0.05 / facts.items() as f32;
 
-        let row = |item: u32| {
+        let by_sequence =
+            sequence.map(|(model, own)| model.scorer.scores(own, items)).transpose()?;
+        let by_tensor = tensor.map(|(stage, own)| stage.scorer.scores(own, items)).transpose()?;
+
+        let row = |(n, &item): (usize, &u32)| {
             use Evidence::*;
             let mut row = common;
             let mut set = |evidence: Evidence, value| row[evidence as usize] = value;
-            if let Some((model, own)) = sequence {
-                let chance = model.scorer.score(own, item) - normaliser;
+            if let Some(scores) = &by_sequence {
+                let chance = scores[n] - normaliser;
                 set(Sequence, chance.max(-14.0) + 7.0);
                 set(SequenceShare, (0.5 * chance).exp());
             }
-            if let Some((stage, own)) = tensor {
-                set(Tensor, stage.scorer.score(own, item) / own.list[0].1.abs().max(1e-9));
+            if let Some((scores, (_, own))) = by_tensor.as_ref().zip(tensor) {
+                set(Tensor, scores[n] / own.list[0].1.abs().max(1e-9));
             }
             let sum = |sum| self.sum(sum).get(item);
             set(NextShare, (sum(Sum::Next) / open_next).sqrt());
@@ -88,7 +93,7 @@ impl Tally<'_> {
             set(Difficulty, own.difficulty);
 
             let required = facts.prerequisites.owners.row(item as usize).iter();
-            set(Unmet, log(required.filter(|&&i| !self.excluded[i as usize]).count() as f32, 1.0));
+            set(Unmet, log(required.filter(|&&i| !query.has_done(i)).count() as f32, 1.0));
             if let Some(place) = last.and_then(|last| facts.place(item, last.course?)) {
                 let from = |rank: Option<u32>| Some(place.rank? as f32 - rank? as f32);
                 let distance = from(last.and_then(|last| last.rank)).unwrap_or(0.0);
@@ -99,7 +104,7 @@ impl Tally<'_> {
             }
             row
         };
-        items.map(row).collect()
+        Ok(items.iter().enumerate().map(row).collect())
     }
 
     fn of_the_learner(&self, row: &mut Row) {

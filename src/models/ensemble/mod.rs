@@ -13,17 +13,15 @@ pub use names::{Evidence, Source, Voice};
 pub use tally::Tally;
 
 use self::tally::{DEPTH, Learner};
-use super::counts::{self, Counts};
+use super::counts::Counts;
 use super::hhaocr::{self, Hhaocr};
-use super::query::continue_with;
 use super::reranker::{self, Reranker};
 use super::ttrkrec::{StageConfig, TensorStage};
-use super::{Named, Query, Ranking, Scope, Weights};
+use super::{Named, Query, Ranking, Scope, Weights, continue_with};
 use crate::ops::map_parts;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Config {
-    pub counts: counts::Config,
     pub sequence: Option<hhaocr::Config>,
     pub tensor: Option<StageConfig>,
     /// Each with its weight in the fusion.
@@ -53,13 +51,17 @@ pub struct Needs<'a> {
 }
 
 impl Sources {
+    pub fn of(counts: Counts) -> Self {
+        Self { counts, sequence: None, tensor: None }
+    }
+
     /// What `work` makes of each learner's tally. Uses the threads of the current rayon pool, if any.
     pub fn for_each<T: Send>(
         &self,
         queries: &[Query],
         scope: Scope,
         Needs { voices, top }: Needs,
-        work: impl Fn(&mut Tally) -> T + Sync,
+        work: impl Fn(&mut Tally) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let trails = map_parts(queries, |query| Ok(scope.trail(query)))?;
         let speaks = |wanted| voices.iter().any(|voice| voice.0 == wanted);
@@ -88,33 +90,32 @@ impl Sources {
                 }
                 work(&mut tally)
             });
-            Ok(each.collect::<Vec<_>>())
+            each.collect::<Result<Vec<_>>>()
         })?;
         Ok(done.into_iter().flatten().collect())
     }
 
     /// Each learner's `top` items by these voices, without re-ranking.
     pub fn fused(&self, queries: &[Query], scope: Scope, needs: Needs) -> Result<Vec<Ranking>> {
-        self.for_each(queries, scope, needs, |tally| tally.fused(needs.voices, needs.top))
+        self.for_each(queries, scope, needs, |tally| Ok(tally.fused(needs.voices, needs.top)))
     }
 }
 
 /// A trained model, resident on one device.
 pub struct Ensemble {
     pub sources: Sources,
-    voices: Vec<(Voice, f32)>,
+    pub voices: Vec<(Voice, f32)>,
     reranker: Option<(Reranking, Reranker)>,
 }
 
 impl Ensemble {
-    pub fn new(config: &Config, items: usize, matrices: &Named, device: &Device) -> Result<Self> {
-        let Config { counts, sequence, tensor, voices, reranking } = config;
+    pub fn new(config: &Config, counts: Counts, matrices: &Named, device: &Device) -> Result<Self> {
+        let (Config { sequence, tensor, voices, reranking }, items) = (config, counts.items());
         let weights = &mut Weights::stored(matrices, device);
         let sequence = sequence.as_ref().map(|config| Hhaocr::new(config, items, weights));
         let sequence = sequence.transpose()?;
         let tensor = tensor.as_ref().map(|config| TensorStage::new(config, items, weights));
         let tensor = tensor.transpose()?;
-        let counts = Counts::stored(counts, items, matrices)?;
         let model = Self::of(Sources { counts, sequence, tensor }, voices.clone());
         reranking.iter().try_fold(model, |model, config| model.reranked(config, weights))
     }
@@ -142,11 +143,15 @@ impl Ensemble {
         let found = sources.for_each(queries, scope, needs, |tally| {
             let mut items: Vec<u32> = tally.fused(voices, needs.top).iter().map(|e| e.0).collect();
             let rest = items.split_off(items.len().min(*candidates));
-            let rows = tally.evidence(items.iter().copied());
-            (columns.shortlist(items, &rows), rest)
+            let rows = tally.evidence(&items)?;
+            Ok((columns.shortlist(items, &rows), rest))
         })?;
         let mut lists = reranker.rank(&found.iter().map(|found| &found.0).collect::<Vec<_>>())?;
         for (list, (_, rest)) in lists.iter_mut().zip(found) {
+            // Eq. 11: a score is the log of the item's share among the candidates.
+            let best = list.first().map_or(0.0, |entry| entry.1);
+            let total = best + list.iter().map(|entry| (entry.1 - best).exp()).sum::<f32>().ln();
+            list.iter_mut().for_each(|entry| entry.1 -= total);
             continue_with(list, rest.into_iter(), top);
         }
         Ok(lists)

@@ -3,17 +3,10 @@
 use strum::{EnumCount, VariantArray};
 
 use super::{Sources, Voice};
-use crate::dataset::{Links, Step, Trail};
+use crate::dataset::{COURSES_AT_ONCE, Links, Trail};
 use crate::models::counts::{Sums, Table, day_row};
-use crate::models::{Proposal, Query, Ranking, Scope};
+use crate::models::{Proposal, Query, Ranking, Scope, continue_with};
 
-/// The moments that count as recent. Each counts this much of the one after it.
-const RECENT: usize = 8;
-const RECENT_DECAY: f32 = 0.6;
-/// The steps that count as the whole history.
-const WHOLE: usize = 64;
-/// The courses that a learner may be in the middle of.
-const COURSES_AT_ONCE: usize = 6;
 /// How far the syllabus is followed each way, in items that qualify.
 const SYLLABUS_REACH: usize = 24;
 /// A teacher or topic with more items proposes none.
@@ -55,7 +48,8 @@ pub(super) struct Learner<'a> {
     pub tensor: Option<&'a Proposal>,
 }
 
-/// Serves one learner after another.
+/// Serves one learner after another. Unless a network speaks or evidence is wanted, the catalogue
+/// may have more items than the counts know.
 pub struct Tally<'a> {
     pub(super) sources: &'a Sources,
     pub(super) scope: Scope<'a>,
@@ -63,7 +57,7 @@ pub struct Tally<'a> {
     sums: [Sums; Sum::COUNT],
     /// For each item: whether it is closed, and whether the learner's list leaves it out.
     closed: &'a [bool],
-    pub(super) excluded: Vec<bool>,
+    excluded: Vec<bool>,
 }
 
 impl<'a> Tally<'a> {
@@ -95,28 +89,28 @@ impl<'a> Tally<'a> {
         &self.sums[sum as usize]
     }
 
-    fn qualifies(&self, item: u32) -> bool {
+    pub fn qualifies(&self, item: u32) -> bool {
         !self.closed[item as usize] && !self.excluded[item as usize]
     }
 
     /// Adds up everything that voices and evidence are made of.
     pub(super) fn count(&mut self) {
         let (counts, Learner { query, trail, .. }) = (&self.sources.counts, self.learner);
-        let (recent, whole) = (recent(trail), whole(trail));
-        let moment = |back| trail.latest_moments().nth(back).map(|steps| shared(steps, 1.0));
-        let elsewhere = trail.latest_courses().take(COURSES_AT_ONCE).skip(1).zip(1..);
-        let elsewhere = elsewhere.map(|(steps, back)| (last(steps).item, 0.8_f32.powi(back)));
+        let (recent, whole) = (trail.recent(), trail.whole());
+        let elsewhere = trail.open_courses().skip(1).zip(1..);
+        let elsewhere = elsewhere.map(|(step, back)| (step.item, 0.8_f32.powi(back)));
         let share = 1.0 / trail.assigned.len() as f32;
-        self.add_rows(Sum::Next, &counts.next, moment(0).into_iter().flatten());
-        self.add_rows(Sum::NextBefore, &counts.next, moment(1).into_iter().flatten());
-        self.add_rows(Sum::Soon, &counts.soon, moment(0).into_iter().flatten());
+        self.add_rows(Sum::Next, &counts.next, trail.moment(0));
+        self.add_rows(Sum::NextBefore, &counts.next, trail.moment(1));
+        self.add_rows(Sum::Soon, &counts.soon, trail.moment(0));
         self.add_rows(Sum::SoonRecent, &counts.soon, recent.iter().copied());
         self.add_rows(Sum::Elsewhere, &counts.soon, elsewhere);
         self.add_rows(Sum::Ease, &counts.ease, whole.iter().copied());
         self.add_rows(Sum::EaseRecent, &counts.ease, recent.iter().copied());
         self.add_rows(Sum::Assigned, &counts.assigned, trail.assigned.iter().map(|&i| (i, share)));
         if let Some(group) = query.study.group {
-            self.sums[Sum::Group as usize].add_row(counts.of_group(group), 1.0);
+            self.sums[Sum::Group as usize]
+                .add_all(counts.of_group(group).map(|cell| (cell.item, cell.weight)));
         }
         // What others chose around the time when this learner was last here.
         if let Some((time, clock)) = query.study.last_time().zip(counts.config.clock) {
@@ -139,23 +133,29 @@ impl<'a> Tally<'a> {
 
     fn add_rows(&mut self, sum: Sum, table: &Table, rows: impl Iterator<Item = (u32, f32)>) {
         let sums = &mut self.sums[sum as usize];
-        rows.for_each(|(row, weight)| sums.add_row(table.row(row as usize), weight));
+        for (row, weight) in rows {
+            sums.add_all(table.row(row as usize).map(|cell| (cell.item, weight * cell.weight)));
+        }
     }
 
     /// What comes next in each course, then what was skipped, and what the recent items unlock.
     fn count_syllabus(&mut self, recent: &[(u32, f32)]) {
-        let (Scope { facts, courses, .. }, trail) = (self.scope, self.learner.trail);
-        let begun = trail.latest_courses().take(COURSES_AT_ONCE).map(last);
-        let mut places: Vec<(u32, u32)> =
-            begun.filter_map(|step| Some((step.course?, step.rank.unwrap_or(0)))).collect();
-        for &course in courses.iter().take(COURSES_AT_ONCE) {
+        let (Scope { facts, courses, .. }, Learner { query, trail, .. }) =
+            (self.scope, self.learner);
+        let mut places: Vec<(u32, u32)> = trail
+            .open_courses()
+            .filter_map(|step| Some((step.course?, step.rank.unwrap_or(0))))
+            .collect();
+        for &course in
+            if courses.is_empty() { &query.courses } else { courses }.iter().take(COURSES_AT_ONCE)
+        {
             if places.iter().all(|place| place.0 != course) {
                 places.push((course, 0));
             }
         }
         let mut found = Vec::new();
         for (back, (course, rank)) in (0..).zip(places) {
-            let syllabus = &facts.syllabi[course as usize];
+            let syllabus = facts.syllabi.row(course as usize);
             let (behind, ahead) = syllabus.split_at(syllabus.partition_point(|p| p.0 < rank));
             let mut walk = |entries: &mut dyn Iterator<Item = &(u32, u32)>, weight: f32| {
                 let (mut at, mut distance) = (None, 0.0);
@@ -173,7 +173,7 @@ impl<'a> Tally<'a> {
             let unlocked = facts.prerequisites.items.row(item as usize);
             found.extend(unlocked.iter().map(|&item| (item, 0.01 * weight)));
         }
-        self.sums[Sum::Syllabus as usize].add_row(&found, 1.0);
+        self.sums[Sum::Syllabus as usize].add_all(found);
     }
 
     /// How much of the history has each teacher and topic, weighted by their rarity.
@@ -232,7 +232,11 @@ impl<'a> Tally<'a> {
     }
 
     fn trending(&self) -> impl Iterator<Item = (u32, f32)> {
-        self.sources.counts.trending.iter().copied().filter(|entry| self.qualifies(entry.0))
+        let counts = &self.sources.counts;
+        let known =
+            counts.trending.iter().map(|&item| (item, counts.popularity[item as usize].trend));
+        let new = (counts.items()..self.closed.len()).map(|item| (item as u32, 0.0));
+        known.chain(new).filter(|entry| self.qualifies(entry.0))
     }
 
     /// The `top` items by the reciprocal-rank fusion of these voices, or by the scores of a lone
@@ -241,7 +245,7 @@ impl<'a> Tally<'a> {
         self.sums[Sum::Fused as usize].clear();
         let mut list = if let [(voice, _)] = voices {
             let list = self.list(*voice, top);
-            self.sums[Sum::Fused as usize].add_row(&list, 1.0);
+            self.sums[Sum::Fused as usize].add_all(list.iter().copied());
             list
         } else {
             for &(voice, weight) in voices {
@@ -259,28 +263,8 @@ impl<'a> Tally<'a> {
             let mut met = foldhash::HashSet::default();
             let rest =
                 rest.filter(|&item| self.sum(Sum::Fused).get(item) == 0.0 && met.insert(item));
-            crate::models::query::continue_with(&mut list, rest, top);
+            continue_with(&mut list, rest, top);
         }
         list
     }
-}
-
-fn last(steps: &[Step]) -> &Step {
-    &steps[steps.len() - 1]
-}
-
-/// The items of one moment, which share its weight.
-fn shared(steps: &[Step], weight: f32) -> impl Iterator<Item = (u32, f32)> {
-    let steps = &steps[steps.len().saturating_sub(RECENT)..];
-    steps.iter().map(move |step| (step.item, weight / steps.len() as f32))
-}
-
-fn recent(trail: &Trail) -> Vec<(u32, f32)> {
-    let moments = trail.latest_moments().take(RECENT).zip(0..);
-    moments.flat_map(|(steps, back)| shared(steps, RECENT_DECAY.powi(back))).collect()
-}
-
-fn whole(trail: &Trail) -> Vec<(u32, f32)> {
-    let chosen = trail.steps.iter().rev().filter(|step| step.target);
-    chosen.take(WHOLE).map(|step| (step.item, 1.0)).collect()
 }

@@ -1,6 +1,6 @@
 -- One row of counters.
 CREATE TABLE state (
-    -- Rises with each batch or import that changes anything.
+    -- Rises with each batch or import that changes anything, and with each activation.
     change INTEGER NOT NULL,
     -- The change that last touched the courses, the concepts or their links.
     catalogue_change INTEGER NOT NULL,
@@ -89,6 +89,10 @@ CREATE TABLE models (
     version INTEGER PRIMARY KEY AUTOINCREMENT, task TEXT NOT NULL, trained_at INTEGER NOT NULL,
     change INTEGER NOT NULL, arrival INTEGER NOT NULL, summary TEXT NOT NULL
 ) STRICT;
-CREATE TABLE active_models (task TEXT PRIMARY KEY, version INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+-- Each time that a model began to serve, with the counters then. A task's last row is its active one.
+CREATE TABLE activations (
+    change INTEGER PRIMARY KEY, task TEXT NOT NULL, version INTEGER NOT NULL,
+    time INTEGER NOT NULL, arrival INTEGER NOT NULL
+) STRICT;
 -- The settings that `tune` found, as a JSON object.
 CREATE TABLE tunings (task TEXT PRIMARY KEY, settings TEXT NOT NULL) STRICT, WITHOUT ROWID;

@@ -11,10 +11,9 @@ use super::gate::Gate;
 use super::hhaocr::{self, Sequence};
 use super::holdout::{Case, Holdout, Reach, sample};
 use super::tensor::Decomposition;
-use super::{Findings, ModelChoice, Run, Settings, Trained, ttrkrec};
-use crate::dataset::{Dataset, Study, StudySoFar, Trails};
+use super::{Findings, ModelChoice, Run, Settings, Trained, count, ttrkrec};
+use crate::dataset::{Dataset, Study, StudySoFar};
 use crate::error::{Result, Status};
-use crate::models::counts::Counts;
 use crate::models::ensemble::{Config, Ensemble, Reranking, Source, Sources, Voice};
 use crate::models::hhaocr::Hhaocr;
 use crate::models::ttrkrec::TensorStage;
@@ -71,12 +70,7 @@ pub(super) fn train(
 
     let Draft { mut sequence, tensor, voices, reranking, findings, .. } = draft;
     let everything: Vec<StudySoFar> = data.studies.iter().map(Study::now).collect();
-    let sources = sources_of(findings.serves, settings);
-    let trails = run.compute.run(|| Trails::new(&everything, &data.facts))?;
-    let counts = run
-        .compute
-        .run(|| Counts::fit(&everything, &trails, data.items.len(), &sources, settings.counts()))?;
-    let mut matrices = counts.to_named()?;
+    let (trails, counts) = count(&everything, data, settings, run)?;
     let tensor = tensor.map(|mut tensor| tensor.update(&everything, &run.share(0.2), random));
     let (tensor, tensor_matrices) = tensor.transpose()?.flatten().unzip();
     if let Some(start) = &sequence {
@@ -85,11 +79,13 @@ pub(super) fn train(
     }
     let (sequence, sequence_matrices) = sequence.map(|own| (own.config, own.matrices)).unzip();
     let (reranking, reranker_matrices) = reranking.unzip();
-    matrices.extend(
-        [sequence_matrices, tensor_matrices, reranker_matrices].into_iter().flatten().flatten(),
-    );
-    let config = Config { counts: counts.config, sequence, tensor, voices, reranking };
-    Ok(Trained { network: Network::Ensemble(config), matrices, findings })
+    let matrices = [sequence_matrices, tensor_matrices, reranker_matrices]
+        .into_iter()
+        .flatten()
+        .flatten()
+        .collect();
+    let config = Config { sequence, tensor, voices, reranking };
+    Ok(Trained { network: Network::Ensemble(config), counts, matrices, findings })
 }
 
 /// See [`super::trial`]. Whatever the settings, it is scored on the default horizon.
@@ -112,16 +108,6 @@ fn sources_of(model: ModelChoice, settings: &Settings) -> Vec<Source> {
     model.voice().map_or_else(|| all.copied().collect(), |voice| vec![voice.source()])
 }
 
-/// Every count model, since the gate needs the baselines whatever is trained.
-pub(super) fn count_all(
-    learners: &[StudySoFar],
-    trails: &Trails,
-    data: &Dataset,
-    settings: &Settings,
-) -> candle_core::Result<Counts> {
-    Counts::fit(learners, trails, data.items.len(), Source::VARIANTS, settings.counts())
-}
-
 fn draft(
     data: &Dataset,
     holdout: &Holdout,
@@ -132,8 +118,7 @@ fn draft(
 ) -> Result<Draft> {
     let (start, items, auto) = (Instant::now(), data.items.len(), model == ModelChoice::Auto);
     let mut findings = Findings { serves: model, ..Findings::default() };
-    let trails = run.compute.run(|| Trails::new(&holdout.earlier, &data.facts))?;
-    let counts = run.compute.run(|| count_all(&holdout.earlier, &trails, data, settings))?;
+    let (trails, counts) = count(&holdout.earlier, data, settings, run)?;
 
     let (mut sources, sequences) = (sources_of(model, settings), hhaocr::sequences(&trails.all));
     let has_time = run.deadline.is_none_or(|end| Instant::now() + 8 * start.elapsed() < end);

@@ -48,7 +48,7 @@ impl Job<'_> {
         let (fitted, needs) = (self.fitted, Needs { voices: &voices, top: DEPTH });
         let lists = for_cases(&cases, &self.data.facts, self.run, |queries, scope| {
             fitted.for_each(queries, scope, needs, |tally| {
-                Vec::from_iter(needs.voices.iter().map(|voice| tally.list(voice.0, DEPTH)))
+                Ok(Vec::from_iter(needs.voices.iter().map(|voice| tally.list(voice.0, DEPTH))))
             })
         })?;
         for (n, (voice, weight)) in voices.iter_mut().enumerate() {
@@ -107,8 +107,8 @@ impl Job<'_> {
             fitted.for_each(queries, scope, Needs { voices, top }, |tally| {
                 let items: Vec<u32> =
                     tally.fused(voices, top).iter().map(|entry| entry.0).collect();
-                let rows = tally.evidence(items.iter().copied());
-                work(items, rows)
+                let rows = tally.evidence(&items)?;
+                Ok(work(items, rows))
             })
         })
     }

@@ -15,8 +15,8 @@ use super::gate::Gate;
 use super::holdout::{Case, Holdout, Reach, for_cases};
 use super::reranker::{self, Descent, Example};
 use super::tensor::Decomposition;
-use super::{Findings, ModelChoice, Run, Trained, ensemble};
-use crate::dataset::{Dataset, Study, StudySoFar, Trails};
+use super::{Findings, ModelChoice, Run, Trained, count};
+use crate::dataset::{Dataset, Study, StudySoFar};
 use crate::error::{Result, Status};
 use crate::models::ensemble::Sources;
 use crate::models::reranker::Config as RerankerConfig;
@@ -33,7 +33,7 @@ pub(super) fn train(
     run: &Run,
     random: &mut Random,
 ) -> Result<Trained> {
-    let (items, order) = (data.items.len(), data.order());
+    let (items, order, defaults) = (data.items.len(), data.order(), super::Settings::of(data.task));
     let mut decomposition = Decomposition::new(data, settings.clone());
     let mut findings = Findings { serves: ModelChoice::Ttrkrec, ..Findings::default() };
     let kept = &decomposition.slicer.kept;
@@ -90,11 +90,7 @@ pub(super) fn train(
         let model = Ttrkrec::new(&config, items, &[first, matrices.clone()].concat(), &run.device)?;
         let gate = Gate { cases: holdout.validation.iter().collect(), data, run };
         let lists = gate.lists(|queries, scope, top| model.top_n(queries, scope.closed, top))?;
-        let counts = run.compute.run(|| {
-            let trails = Trails::new(&holdout.earlier, &data.facts)?;
-            ensemble::count_all(&holdout.earlier, &trails, data, &super::Settings::of(data.task))
-        })?;
-        let baselines = Sources { counts, sequence: None, tensor: None };
+        let baselines = Sources::of(count(&holdout.earlier, data, &defaults, run)?.1);
         findings.validation = gate.judge(ModelChoice::Ttrkrec, &lists, &baselines)?.0;
     }
     if settings.rerank && network.is_none() {
@@ -110,5 +106,5 @@ pub(super) fn train(
     };
     matrices.extend(last);
     let network = Network::Ttrkrec(Config { stage, candidates, reranker: network });
-    Ok(Trained { network, matrices, findings })
+    Ok(Trained { network, counts: count(&everything, data, &defaults, run)?.1, matrices, findings })
 }

@@ -1,0 +1,130 @@
+//! One call's request in a model's numbers, and the steps from learners' records to their lists.
+
+use candle_core::Result;
+
+use super::catalogue::Catalogue;
+use super::offers::{Keys, Offers};
+use super::reasons::{Pick, explain};
+use super::{ListKind, Request, path, review, variety};
+use crate::dataset::{Contact, Records, Study, StudySoFar, Task};
+use crate::error::Status;
+use crate::models::ensemble::{Needs, Voice};
+use crate::models::{Model, Query, Scope};
+use crate::ops::map_parts;
+use crate::record::excerpt;
+
+/// What likeness is made of: who took both, what they share, and what stands near.
+const ALIKE: [(Voice, f32); 4] =
+    [(Voice::Ease, 1.0), (Voice::Content, 0.6), (Voice::Soon, 0.5), (Voice::Syllabus, 0.3)];
+
+pub(super) struct Call<'a> {
+    pub request: &'a Request<'a>,
+    pub model: &'a Model,
+    pub catalogue: &'a Catalogue,
+    pub offers: Offers<'a>,
+    pub closed: Vec<u32>,
+    pub target: Option<u32>,
+    /// See [`Description::all_chosen`](crate::models::Description::all_chosen).
+    all_chosen: bool,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(
+        request: &'a Request,
+        (model, all_chosen): (&'a Model, bool),
+        catalogue: &'a Catalogue,
+    ) -> crate::Result<Self> {
+        let target = request.target.map(|id| {
+            let (task, item) = (<&str>::from(request.task), catalogue.ids.key(id));
+            let unknown =
+                || Status::InvalidArgument.error(format!("there is no {task} `{}`", excerpt(id)));
+            item.and_then(|key| catalogue.reader.items.get(key)).ok_or_else(unknown)
+        });
+        let (offers, target) = (Offers::new(request, catalogue)?, target.transpose()?);
+        Ok(Self { request, model, catalogue, closed: offers.closed(), offers, target, all_chosen })
+    }
+
+    /// The same call without its allow and deny lists.
+    pub fn without_filter(&self) -> Self {
+        let offers = self.offers.without_filter();
+        Self { closed: offers.closed(), offers, ..*self }
+    }
+
+    /// Over the whole catalogue, of which the model may know only a part.
+    pub fn scope(&self) -> Scope<'_> {
+        Scope { facts: &self.catalogue.facts, closed: &self.closed, courses: &self.offers.courses }
+    }
+
+    /// The items that count as met prerequisites, sorted. Unlike [`Query::done`], that takes the
+    /// completion of a course that anybody completes.
+    pub fn passed(&self, query: &Query) -> Vec<u32> {
+        query.study.done(&self.catalogue.completable)
+    }
+
+    /// Uses the threads of the current rayon pool, if any.
+    pub fn picks(&self, learners: &[(Records, Keys)]) -> Result<Vec<Vec<Pick>>> {
+        let studies = map_parts(learners, |(records, _)| {
+            let mut study = self.catalogue.reader.study(records);
+            if self.all_chosen {
+                study.choose_all();
+            }
+            Ok(study)
+        })?;
+        let both: Vec<_> = studies.iter().zip(learners).collect();
+        let queries = map_parts(&both, |(study, learner)| Ok(self.query(study, learner)))?;
+        let Request { kind, top, variety, .. } = *self.request;
+        let depth = if variety > 0.0 { top.max(variety::POOL) } else { top };
+        let mut lists = match (kind, self.target) {
+            (ListKind::Path, Some(target)) => {
+                map_parts(&queries, |query| Ok(path::to(target, query, self)))?
+            }
+            (ListKind::Similar, Some(target)) => self.similar(target, &queries, depth)?,
+            (ListKind::Review, _) => review::lists(&queries, self)?,
+            _ => self.next(&queries, depth)?,
+        };
+        for list in &mut lists {
+            variety::spread(list, variety as f32, &self.catalogue.facts);
+            list.truncate(top);
+        }
+        Ok(lists)
+    }
+
+    fn query<'q>(&self, study: &'q Study, (records, keys): &(Records, Keys)) -> Query<'q> {
+        let (Self { request, catalogue, .. }, now) = (self, study.now());
+        let concepts = request.task == Task::Concept;
+        let done = now.done(if concepts { &catalogue.completable } else { &[] });
+        let courses = if concepts { catalogue.reader.courses_of(records) } else { Vec::new() };
+        let mut query = Query { study: now, done, courses, excluded: self.offers.closed_by(keys) };
+        // What a target needs is needed, whatever the learner thinks of it.
+        if request.kind != ListKind::Path {
+            query.excluded.extend(&study.refused);
+        }
+        if !request.include_done && matches!(request.kind, ListKind::Next | ListKind::Similar) {
+            query.excluded.extend(&query.done);
+        }
+        if request.require_prerequisites {
+            let (passed, required) = (self.passed(&query), &catalogue.facts.prerequisites.owners);
+            let unmet =
+                |firsts: &[u32]| firsts.iter().any(|first| passed.binary_search(first).is_err());
+            query
+                .excluded
+                .extend((0..).zip(required.iter()).filter(|own| unmet(own.1)).map(|own| own.0));
+        }
+        query.excluded.extend(self.target);
+        query
+    }
+
+    /// The lists of someone who has met nothing but the target.
+    fn similar(&self, target: u32, queries: &[Query], top: usize) -> Result<Vec<Vec<Pick>>> {
+        let contacts = [Contact { item: target, ..Contact::VIEW }];
+        let study = StudySoFar { contacts: &contacts, ..Default::default() };
+        let alone =
+            |query: &Query| Query { excluded: query.excluded.clone(), ..Query::new(study, &[]) };
+        let queries: Vec<Query> = queries.iter().map(alone).collect();
+        let scope = Scope { courses: &[], ..self.scope() };
+        let lists = self.model.sources().fused(&queries, scope, Needs { voices: &ALIKE, top })?;
+        let explained =
+            |(query, list): (&Query, _)| explain(&list, query, &scope.trail(query), &ALIKE, self);
+        Ok(queries.iter().zip(lists).map(explained).collect())
+    }
+}

@@ -107,8 +107,8 @@ impl Search<'_> {
         for Cell { item, weight: rate, learners } in cells.take_while(|_| weight > 0.0) {
             let Some(&place) = self.places.get(&item) else { continue };
             // The learner may be one of them.
-            let own = self.query.study.contacts.iter().any(|contact| contact.item == item);
-            if learners >= FEWEST_LEARNERS + u32::from(own) {
+            let own = || self.query.study.contacts.iter().any(|contact| contact.item == item);
+            if learners > FEWEST_LEARNERS || learners == FEWEST_LEARNERS && !own() {
                 self.offer(place, weight * rate, why);
             }
         }

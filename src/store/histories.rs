@@ -27,6 +27,7 @@ pub struct LearnerRow {
     pub group: Option<String>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Enrolment {
     pub course: Key,
     pub action: Action,
@@ -36,6 +37,7 @@ pub struct Enrolment {
 }
 
 /// One row of activity.
+#[derive(Clone, Copy)]
 pub struct Sitting {
     pub concept: Option<Key>,
     pub resource: Option<Key>,
@@ -68,13 +70,11 @@ macro_rules! learners {
     };
 }
 
-/// Selects a learner's events: their time, their place among equal times, and then `$columns`.
+/// Selects a learner's events: their time, their arrival, and then `$columns`.
 macro_rules! events {
-    ($table:literal, $among_ties:literal, $columns:literal) => {
+    ($table:literal, $columns:literal) => {
         concat!(
-            "SELECT time, iif(time IS NULL, arrival, ",
-            $among_ties,
-            "), ",
+            "SELECT time, arrival, ",
             $columns,
             " FROM ",
             $table,
@@ -111,48 +111,50 @@ impl Snapshot<'_> {
         Ok(select.query_one(params![self.pending, id], learner_row).optional()?)
     }
 
-    /// Events oldest first. Untimed ones lead, in their order of arrival. What is still tied goes by
-    /// identity, a hash, and so by neither file order nor id.
-    fn events<T>(
+    /// Events oldest first. Untimed ones lead, in their order of arrival. Those of one time go by
+    /// `among_ties` and then by identity, a hash, and so by neither file order nor id.
+    fn events<T: Copy>(
         &self,
         sql: &str,
         learner: &LearnerRow,
-        read: impl Fn(&Row, Option<i64>) -> rusqlite::Result<T>,
+        among_ties: impl Fn(&T) -> i64,
+        read: impl Fn(&Row, Option<i64>, i64) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        let mut rows: Vec<((Option<i64>, i64), T)> =
-            self.all(sql, [self.pending, learner.key], |row| {
-                let time = row.get(0)?;
-                Ok(((time, row.get(1)?), read(row, time)?))
-            })?;
-        rows.sort_by_key(|row| row.0);
-        Ok(rows.into_iter().map(|row| row.1).collect())
+        // One number compares much faster than a tuple. Times take fewer than 50 bits.
+        let mut keys = Vec::new();
+        let events: Vec<T> = self.all(sql, [self.pending, learner.key], |row| {
+            let (time, arrival) = (row.get(0)?, row.get(1)?);
+            let event = read(row, time, arrival)?;
+            keys.push(time.map_or(i64::MIN + arrival, |time| (time << 8) + among_ties(&event)));
+            Ok(event)
+        })?;
+        let mut order: Vec<(i64, usize)> = keys.into_iter().zip(0..).collect();
+        order.sort_by_key(|own| own.0);
+        Ok(order.into_iter().map(|own| events[own.1]).collect())
     }
 
     /// At one time, an enrolment comes before its end.
     pub fn enrolments(&self, learner: &LearnerRow) -> Result<Vec<Enrolment>> {
-        self.events(
-            events!("enrolments", "action", "course, action, origin, arrival"),
-            learner,
-            |row, time| {
-                Ok(Enrolment {
-                    course: row.get(2)?,
-                    action: row.get(3)?,
-                    origin: row.get(4)?,
-                    arrival: row.get(5)?,
-                    time,
-                })
-            },
-        )
+        let (sql, action) =
+            (events!("enrolments", "course, action, origin"), |own: &Enrolment| own.action as i64);
+        self.events(sql, learner, action, |row, time, arrival| {
+            Ok(Enrolment {
+                course: row.get(2)?,
+                action: row.get(3)?,
+                origin: row.get(4)?,
+                time,
+                arrival,
+            })
+        })
     }
 
     pub fn activity(&self, learner: &LearnerRow) -> Result<Vec<Sitting>> {
         let sql = events!(
             "activity",
-            "0",
             "concept, resource, course, outcome, seconds, coalesce(pauses, 0) + coalesce(seeks, 0),
-             score, teacher_seconds, arrival"
+             score, teacher_seconds"
         );
-        self.events(sql, learner, |row, time| {
+        let sitting = |row: &Row, time, arrival| {
             Ok(Sitting {
                 concept: row.get(2)?,
                 resource: row.get(3)?,
@@ -162,16 +164,17 @@ impl Snapshot<'_> {
                 interruptions: row.get(7)?,
                 score: row.get(8)?,
                 teacher_seconds: bounded(row.get(9)?),
-                arrival: row.get(10)?,
                 time,
+                arrival,
             })
-        })
+        };
+        self.events(sql, learner, |_| 0, sitting)
     }
 
     pub fn assessments(&self, learner: &LearnerRow) -> Result<Vec<Assessment>> {
-        self.events(events!("assessments", "0", "score, level"), learner, |row, time| {
-            Ok(Assessment { score: row.get(2)?, level: row.get(3)?, time })
-        })
+        let assessment =
+            |row: &Row, time, _| Ok(Assessment { score: row.get(2)?, level: row.get(3)?, time });
+        self.events(events!("assessments", "score, level"), learner, |_| 0, assessment)
     }
 
     /// The courses, and the concepts, that a learner has dismissed.

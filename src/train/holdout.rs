@@ -103,11 +103,12 @@ impl<'a> Holdout<'a> {
         })?;
         let mut learners: Vec<usize> = (0..held.len()).filter(|&n| !held[n].is_empty()).collect();
         learners.shuffle(random);
-        // Some stay whole, or the first stage would never see how a path ends.
-        let whole = match (time, data.task) {
-            (Some(_), _) => 0,
-            (None, Task::Course) => learners.len() / 3,
-            (None, Task::Concept) => learners.len() / 10,
+        // Some stay whole, or the sources would never see how a path ends. A tensor stage that saw
+        // that of a few would score it low for all the others, and teach its re-ranker the reverse.
+        let whole = match data.task {
+            _ if time.is_some() || reach == Reach::SecondHalf => 0,
+            Task::Course => learners.len() / 3,
+            Task::Concept => learners.len() / 10,
         };
         for learner in learners.split_off((learners.len() - whole).min(MOST_LEARNERS)) {
             held[learner].clear();

@@ -84,7 +84,7 @@ pub struct ListOptions {
     format: ListFormat,
 }
 
-/// An id in a list with commas often has a space before it, and a stored one never has.
+/// Without spaces around them, as a file's cells are read.
 fn ids(ids: &[String]) -> Vec<&str> {
     ids.iter().map(|id| id.trim()).collect()
 }

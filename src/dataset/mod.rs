@@ -74,26 +74,28 @@ pub struct Dataset {
 
 impl Dataset {
     pub fn read(cache: &Snapshot, task: Task, report: Report) -> Result<Self> {
-        Self::of_learners(cache, &cache.learners()?, task, report)
+        Self::of_learners(cache, (&cache.learners()?, usize::MAX), task, report)
     }
 
+    /// Reads no further learner once it has `most` contacts.
     pub fn of_learners(
         cache: &Snapshot,
-        learners: &[LearnerRow],
+        (learners, most): (&[LearnerRow], usize),
         task: Task,
         report: Report,
     ) -> Result<Self> {
         let rows = CatalogueRows::read(cache, task)?;
         let mut items = ItemName::of(&rows.items);
         let reader = Reader::new(task, &rows, &items);
-        let mut studies = Vec::new();
+        let (mut studies, mut contacts) = (Vec::new(), 0);
         for (done, learner) in learners.iter().enumerate() {
             if done % 4096 == 0 {
                 report(Stage::Reading.at(done, learners.len()))?;
             }
-            if learner.usage == Usage::Normal {
+            if learner.usage == Usage::Normal && contacts < most {
                 let study = reader.study(&Records::to_train_on(cache, task, learner)?);
                 let study = Study { id: learner.id.clone(), ..study };
+                contacts += study.contacts.len();
                 studies.extend((!study.contacts.is_empty()).then_some(study));
             }
         }

@@ -69,10 +69,11 @@ impl Reader {
         Study { id: String::new(), group, contacts, assessments, refused }
     }
 
-    /// For concepts: the courses that a learner is in, the latest enrolment first.
-    pub fn courses_of(&self, records: &Records) -> Vec<u32> {
-        let (enrolled, _) = enrolments::contacts(&records.enrolments, &self.courses);
-        enrolled.iter().rev().map(|contact| contact.item).collect()
+    /// For concepts: the courses that a learner is in, the latest enrolment first, and those that
+    /// they have withdrawn from.
+    pub fn courses_of(&self, records: &Records) -> (Vec<u32>, Vec<u32>) {
+        let (enrolled, withdrawn) = enrolments::contacts(&records.enrolments, &self.courses);
+        (enrolled.iter().rev().map(|contact| contact.item).collect(), withdrawn)
     }
 
     /// Activity on a resource counts for each concept that it teaches.

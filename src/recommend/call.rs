@@ -63,15 +63,10 @@ impl<'a> Call<'a> {
 
     /// Uses the threads of the current rayon pool, if any.
     pub fn picks(&self, learners: &[(Records, Keys)]) -> Result<Vec<Vec<Pick>>> {
-        let studies = map_parts(learners, |(records, _)| {
-            let mut study = self.catalogue.reader.study(records);
-            if self.all_chosen {
-                study.choose_all();
-            }
-            Ok(study)
-        })?;
+        let studies = map_parts(learners, |(records, _)| Ok(self.study(records)))?;
         let both: Vec<_> = studies.iter().zip(learners).collect();
-        let queries = map_parts(&both, |(study, learner)| Ok(self.query(study, learner)))?;
+        let queries =
+            map_parts(&both, |((study, courses), (_, keys))| Ok(self.query(study, courses, keys)))?;
         let Request { kind, top, variety, .. } = *self.request;
         let depth = if variety > 0.0 { top.max(variety::POOL) } else { top };
         let mut lists = match (kind, self.target) {
@@ -89,12 +84,39 @@ impl<'a> Call<'a> {
         Ok(lists)
     }
 
-    fn query<'q>(&self, study: &'q Study, (records, keys): &(Records, Keys)) -> Query<'q> {
+    /// With the courses that the learner is in, if the task is concepts.
+    fn study(&self, records: &Records) -> (Study, Vec<u32>) {
+        let Catalogue { reader, facts, .. } = self.catalogue;
+        let mut study = reader.study(records);
+        if self.all_chosen {
+            study.choose_all();
+        }
+        if self.request.task == Task::Course {
+            return (study, Vec::new());
+        }
+        // The concepts of a course that they have left stay done, but are no interest.
+        let (courses, mut left) = reader.courses_of(records);
+        left.retain(|course| !self.offers.courses.contains(course));
+        let is_left = |item: u32| {
+            let places = facts.places.row(item as usize);
+            !places.is_empty() && places.iter().all(|place| left.contains(&place.course))
+        };
+        for &course in &left {
+            let concepts = facts.topics.items.row(course as usize).iter().copied();
+            study.refused.extend(concepts.filter(|&item| is_left(item)));
+        }
+        for contact in study.contacts.iter_mut().filter(|_| !left.is_empty()) {
+            contact.chosen &= !is_left(contact.item);
+        }
+        (study, courses)
+    }
+
+    fn query<'q>(&self, study: &'q Study, courses: &[u32], keys: &Keys) -> Query<'q> {
         let (Self { request, catalogue, .. }, now) = (self, study.now());
-        let concepts = request.task == Task::Concept;
-        let done = now.done(if concepts { &catalogue.completable } else { &[] });
-        let courses = if concepts { catalogue.reader.courses_of(records) } else { Vec::new() };
-        let mut query = Query { study: now, done, courses, excluded: self.offers.closed_by(keys) };
+        let done =
+            now.done(if request.task == Task::Concept { &catalogue.completable } else { &[] });
+        let excluded = self.offers.closed_by(keys);
+        let mut query = Query { study: now, done, excluded, courses: courses.into() };
         // What a target needs is needed, whatever the learner thinks of it.
         if request.kind != ListKind::Path {
             query.excluded.extend(&study.refused);

@@ -10,6 +10,7 @@ use crate::store::Snapshot;
 
 /// It is counted again after each change, so it reads only the newest learners.
 const LEARNERS: i64 = 2000;
+const CONTACTS: usize = 100_000;
 const VOICES: [(Voice, f32); 8] = [
     (Voice::Syllabus, 1.0),
     (Voice::Next, 0.7),
@@ -22,7 +23,10 @@ const VOICES: [(Voice, f32); 8] = [
 ];
 
 pub(super) fn model(cache: &Snapshot, task: Task) -> Result<(ModelFile, Basis)> {
-    let data = Dataset::of_learners(cache, &cache.newest_learners(LEARNERS)?, task, &|_| Ok(()))?;
+    let data =
+        Dataset::of_learners(cache, (&cache.newest_learners(LEARNERS)?, CONTACTS), task, &|_| {
+            Ok(())
+        })?;
     let learners: Vec<_> = data.studies.iter().map(Study::now).collect();
     let trails = Trails::new(&learners, &data.facts)?;
     let counts = Counts::fit(&learners, &trails, data.items.len(), Settings::default())?;

@@ -114,6 +114,20 @@ fn a_newcomer_gets_what_their_group_takes_and_the_start_of_their_own_course() {
 }
 
 #[test]
+fn the_concepts_of_a_withdrawn_course_are_offered_only_on_request() {
+    let site = site_of(&events());
+    train(&site, Task::Concept, Markov, json!({}));
+    site.import("learner,concept\nann,i2-04\nann,i1-07").unwrap();
+    let list = |courses, top| {
+        site.list_for("ann", &Request { task: Task::Concept, courses, top, ..Request::default() })
+    };
+    assert_eq!(list(&[], 1), ["i1-08"]);
+    site.import("learner,course,action\nann,p1,withdraw").unwrap();
+    assert_eq!([list(&[], 1), list(&["p1"], 1)], [["i2-05"], ["i1-08"]]);
+    assert_eq!(list(&[], 100).len(), 79);
+}
+
+#[test]
 fn variety_spreads_a_list_over_topics() {
     let site = Site::trained();
     let subjects = |variety| {

@@ -1025,6 +1025,17 @@ const char *lmsrec_version(void);
 lmsrec_status lmsrec_build_info(struct lmsrec_text **info, struct lmsrec_error **error);
 
 /**
+ * Checks the build, the machine and, if `options_json` has a `home`, that folder. It needs no
+ * engine, and creates no home. In a CUDA build it starts the GPU. `*checks` is an array, each with
+ * `name`, `verdict` ("ok", "warning" or "problem"), `found` and `advice` (null if all is well).
+ *
+ * The caller frees `*checks` with `lmsrec_text_free`.
+ */
+lmsrec_status lmsrec_doctor(const char *options_json,
+                            struct lmsrec_text **checks,
+                            struct lmsrec_error **error);
+
+/**
  * Opens a home folder, creating it and its cache if need be. `options_json` has:
  *
  * - `home`: the folder, on a local disk.

@@ -32,15 +32,15 @@ pub mod train;
 pub use compute::{DeviceChoice, DeviceKind};
 pub use dataset::Task;
 pub use engine::{
-    BuildInfo, Engine, EngineOptions, EngineStatus, ModelAction, ModelInfo, ProgressCallback,
-    Stale, StaleOptions, build_info,
+    BuildInfo, Check, DoctorOptions, Engine, EngineOptions, EngineStatus, ModelAction, ModelInfo,
+    ProgressCallback, Stale, StaleOptions, Verdict, build_info, doctor,
 };
 pub use error::{Error, Result, Status};
 pub use eval::{
     Band, EvaluateOptions, Evaluation, Metrics, ModelEvaluation, ScoredList, Split, Trial,
     TuneOptions, Tuning,
 };
-pub use import::{FileSummary, ImportOptions, ImportSummary};
+pub use import::{FileSummary, ImportOptions, ImportSummary, OwnFilter, read_filters};
 pub use metrics::Estimate;
 pub use ops::MAX_TOP;
 pub use progress::{Progress, Stage};

@@ -130,6 +130,16 @@ pub enum Command {
         #[arg(long, value_name = "TIME", value_parser = lmsrec::parse_time)]
         time: Option<i64>,
     },
+    /// Check the build, the machine and a home, and say what to do about each fault
+    Doctor {
+        #[command(flatten)]
+        home: Home,
+        #[arg(long, default_value = "table")]
+        format: ReportFormat,
+    },
+    /// Write the man pages and the shell completions into a folder
+    #[command(hide = true)]
+    Manuals { folder: PathBuf },
     /// Show what the cache holds, and the active models
     Status {
         #[command(flatten)]
@@ -143,7 +153,7 @@ pub enum Command {
 pub struct Home {
     /// The folder of the cache and the models
     #[arg(long = "home", env = "LMSREC_HOME", value_name = "DIR", global = true)]
-    folder: Option<PathBuf>,
+    pub folder: Option<PathBuf>,
 }
 
 impl Home {

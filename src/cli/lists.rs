@@ -1,12 +1,10 @@
 //! `lmsrec recommend` and `lmsrec similar`.
 
-use std::collections::BTreeMap;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use lmsrec::{Basis, Filter, Learner, Learners, ListKind, Request};
-use serde::Deserialize;
+use lmsrec::{Basis, Filter, Learner, Learners, ListKind, Request, read_filters};
 
 use crate::arguments::{Home, ListFormat, Work};
 use crate::bar::with_bar;
@@ -157,40 +155,4 @@ impl ListOptions {
         }
         Ok(())
     }
-}
-
-#[derive(Default)]
-struct OwnFilter {
-    allow: Option<Vec<String>>,
-    deny: Vec<String>,
-}
-
-fn read_filters(path: &Path) -> Result<BTreeMap<String, OwnFilter>> {
-    #[derive(Deserialize)]
-    struct Row {
-        learner: String,
-        rule: String,
-        item: String,
-    }
-    let mut filters: BTreeMap<String, OwnFilter> = BTreeMap::new();
-    let mut read = || -> Result<()> {
-        let mut reader = csv::ReaderBuilder::new().trim(csv::Trim::All).from_path(path)?;
-        let header: csv::StringRecord = reader.headers()?.iter().map(str::to_lowercase).collect();
-        for row in reader.records() {
-            let row = row?;
-            if row.iter().all(str::is_empty) {
-                continue;
-            }
-            let Row { learner, rule, item } = row.deserialize(Some(&header))?;
-            let own = filters.entry(learner).or_default();
-            match rule.to_lowercase().as_str() {
-                "allow" => own.allow.get_or_insert_default().push(item),
-                "deny" => own.deny.push(item),
-                _ => return Err(format!("the rule {rule:?} is neither allow nor deny").into()),
-            }
-        }
-        Ok(())
-    };
-    read().map_err(|error| format!("{}: {error}", path.display()))?;
-    Ok(filters)
 }

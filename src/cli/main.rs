@@ -11,10 +11,11 @@ use std::error::Error;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 use lmsrec::{
-    Changes, Engine, EngineOptions, EvaluateOptions, ImportOptions, ModelAction, StaleOptions,
-    TrainOptions, TuneOptions,
+    Changes, DoctorOptions, Engine, EngineOptions, EvaluateOptions, ImportOptions, ModelAction,
+    StaleOptions, TrainOptions, TuneOptions, Verdict,
 };
 
 use self::arguments::{Arguments, Command, Effort, Home, Work};
@@ -111,6 +112,22 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
                 time,
             })?;
             writeln!(out, "{}", serde_json::json!(stale))?;
+        }
+        Command::Doctor { home, format } => {
+            let checks = lmsrec::doctor(&DoctorOptions { home: home.folder });
+            output::write_report(out, &checks, format, |out, checks| {
+                output::write_checks(out, checks)
+            })?;
+            out.flush()?;
+            if let Some(check) = checks.iter().find(|check| check.verdict == Verdict::Problem) {
+                return Err(format!("there is a problem with the {}", check.name).into());
+            }
+        }
+        Command::Manuals { folder } => {
+            clap_mangen::generate_to(Arguments::command(), &folder)?;
+            for shell in [Shell::Bash, Shell::Zsh, Shell::Fish] {
+                clap_complete::generate_to(shell, &mut Arguments::command(), "lmsrec", &folder)?;
+            }
         }
         Command::Status { home, format } => {
             let status = open_existing(home, &Work::default())?.status()?;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use lmsrec::{EngineStatus, Feedback, ImportSummary, Item, Lists, Reason, Task, Written};
+use lmsrec::{Check, EngineStatus, Feedback, ImportSummary, Item, Lists, Reason, Task, Written};
 use serde::Serialize;
 use serde_json::json;
 use tabwriter::TabWriter;
@@ -147,6 +147,15 @@ pub fn write_status(out: &mut impl Write, status: &EngineStatus) -> io::Result<(
         writeln!(out, "\nThere is no model yet; `lmsrec train` makes one.")?;
     }
     status.models.iter().try_for_each(|model| write!(out, "\n{}", model_summary(model)))
+}
+
+pub fn write_checks(out: &mut impl Write, checks: &[Check]) -> io::Result<()> {
+    let mut table = TabWriter::new(out);
+    for Check { name, verdict, found, advice } in checks {
+        writeln!(table, "{verdict}\t{name}\t{}", found.replace(char::is_control, " "))?;
+        advice.iter().try_for_each(|advice| writeln!(table, "\t\tTo do: {advice}"))?;
+    }
+    table.flush()
 }
 
 pub fn import_summary(summary: &ImportSummary) -> String {

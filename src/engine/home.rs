@@ -123,7 +123,7 @@ impl Home {
 }
 
 /// Fails unless the file is whole, and can serve.
-fn check(path: &Path) -> Result<()> {
+pub(super) fn check(path: &Path) -> Result<()> {
     let model = ModelFile::read(path)?.on_device(&candle_core::Device::Cpu);
     model.map(drop).map_err(|error| error.at(path.display()))
 }

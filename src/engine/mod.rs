@@ -1,6 +1,7 @@
 //! The safe Rust interface, on which the C interface and the command are thin fronts.
 
 mod calls;
+mod doctor;
 mod home;
 mod models;
 mod serving;
@@ -16,6 +17,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 pub use calls::ProgressCallback;
+pub use doctor::{Check, DoctorOptions, Verdict, doctor};
 pub use home::ModelInfo;
 pub use models::ModelAction;
 pub use status::{EngineStatus, Stale, StaleOptions};
@@ -43,6 +45,11 @@ pub struct EngineOptions {
     /// The most CPU threads; by default, one for each core.
     pub threads: Option<NonZeroUsize>,
 }
+
+/// Changes when a program built for an earlier library would break. It is in the SONAME.
+pub const LMSREC_ABI_MAJOR: u32 = 0;
+/// Rises when calls, fields or constants are added.
+pub const LMSREC_ABI_MINOR: u32 = 1;
 
 /// What this build of the library is.
 #[derive(Clone, Debug, Serialize)]

@@ -97,7 +97,7 @@ impl Engine {
     }
 }
 
-fn due(cache: &Snapshot, task: Task) -> Result<Option<String>> {
+pub(super) fn due(cache: &Snapshot, task: Task) -> Result<Option<String>> {
     let (active, kind) = (
         cache.active_model(task.into())?,
         if task == Task::Course { Kind::Enrolments } else { Kind::Activity },

@@ -15,14 +15,10 @@ mod requests;
 
 use libc::c_char;
 
-use self::guard::{give_json, guard, non_null};
+use self::guard::{give_json, guard, non_null, options};
 use self::handles::{lmsrec_error, lmsrec_text};
+use crate::engine::{LMSREC_ABI_MAJOR, LMSREC_ABI_MINOR};
 use crate::error::Status;
-
-/// Changes when a program built for an earlier library would break. It is in the SONAME.
-pub const LMSREC_ABI_MAJOR: u32 = 0;
-/// Rises when calls, fields or constants are added.
-pub const LMSREC_ABI_MINOR: u32 = 1;
 
 /// The loaded library's ABI version, as major * 65536 + minor. A program can use a library whose
 /// major number equals its own `LMSREC_ABI_MAJOR` and whose minor number is at least its own.
@@ -48,4 +44,23 @@ pub unsafe extern "C" fn lmsrec_build_info(
 ) -> Status {
     // SAFETY: the header asks for NULL or valid pointers.
     unsafe { guard(error, || give_json(non_null(info, "info")?.as_ptr(), &crate::build_info())) }
+}
+
+/// Checks the build, the machine and, if `options_json` has a `home`, that folder. It needs no
+/// engine, and creates no home. In a CUDA build it starts the GPU. `*checks` is an array, each with
+/// `name`, `verdict` ("ok", "warning" or "problem"), `found` and `advice` (null if all is well).
+///
+/// The caller frees `*checks` with `lmsrec_text_free`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lmsrec_doctor(
+    options_json: *const c_char,
+    checks: *mut *mut lmsrec_text,
+    error: *mut *mut lmsrec_error,
+) -> Status {
+    // SAFETY: the header asks for NULL or valid pointers.
+    unsafe {
+        guard(error, || {
+            give_json(non_null(checks, "checks")?.as_ptr(), &crate::doctor(&options(options_json)?))
+        })
+    }
 }

@@ -1,5 +1,6 @@
 //! Reading files into the cache, all of them or none.
 
+mod filters;
 mod header;
 mod native;
 mod rows;
@@ -7,6 +8,8 @@ mod rows;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+
+pub use filters::{OwnFilter, read_filters};
 
 use crate::error::{Error, Result, Status};
 use crate::progress::{Report, Stage};

@@ -33,7 +33,7 @@ pub use snapshot::{Counts, Snapshot};
 
 use crate::error::{Error, Result};
 
-const FILE: &str = "cache.sqlite";
+pub const CACHE_FILE: &str = "cache.sqlite";
 /// How long a writer waits for others.
 const PATIENCE: Duration = Duration::from_mins(1);
 
@@ -54,7 +54,7 @@ impl Store {
             schema::migrate(&mut connection)?;
             use_wal(&connection)
         };
-        prepare().map_err(|error| error.at(home.join(FILE).display()))?;
+        prepare().map_err(|error| error.at(home.join(CACHE_FILE).display()))?;
         Ok(store)
     }
 
@@ -75,7 +75,7 @@ impl Store {
         let idle = self.idle.lock().pop();
         let connection = match idle {
             Some(connection) => connection,
-            None => connect(&self.home.join(FILE))?,
+            None => connect(&self.home.join(CACHE_FILE))?,
         };
         Ok(Pooled { connection: Some(connection), store: self })
     }

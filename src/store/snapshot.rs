@@ -6,7 +6,7 @@ use rusqlite::{CachedStatement, Params, Row};
 use serde::Serialize;
 
 use super::{Pooled, Store};
-use crate::error::Result;
+use crate::error::{Result, Status};
 use crate::record::Kind;
 
 /// The condition on an event that readers may see; `?1` is the pending import.
@@ -73,6 +73,17 @@ impl Snapshot<'_> {
         read: impl FnMut(&Row) -> rusqlite::Result<T>,
     ) -> Result<C> {
         Ok(self.prepare(sql)?.query_map(parameters, read)?.collect::<Result<_, _>>()?)
+    }
+
+    /// Reads the whole cache.
+    pub fn check_integrity(&self) -> Result<()> {
+        let found: String =
+            self.prepare("PRAGMA integrity_check(1)")?.query_one([], |row| row.get(0))?;
+        if found == "ok" {
+            Ok(())
+        } else {
+            Err(Status::Cache.error(format!("the cache is damaged: {found}")))
+        }
     }
 
     pub fn cursors(&self) -> Result<BTreeMap<String, String>> {

@@ -1,0 +1,33 @@
+package org.lmsrec;
+
+import java.util.List;
+
+/** The calls that need no engine. Like {@link Engine#open}, they throw {@link UnsatisfiedLinkError} without a library. */
+public final class Lmsrec {
+    private Lmsrec() {}
+
+    /** The library's version, such as "0.1.0". */
+    public static String version() {
+        return Call.run(call -> Utf8.read(C.lmsrec_version()));
+    }
+
+    /** Describes the library's build, and touches no GPU. */
+    public static BuildInfo buildInfo() {
+        return Call.run(call -> new BuildInfo(call.text(C.lmsrec_build_info(call.result, call.error))));
+    }
+
+    /** Checks the build and the machine. In a CUDA build it starts the GPU. */
+    public static List<Check> doctor() {
+        return doctor(new RawOptions());
+    }
+
+    /** Also checks a home, without creating it. */
+    public static List<Check> doctor(String home) {
+        return doctor(new RawOptions().set("home", home));
+    }
+
+    private static List<Check> doctor(RawOptions options) {
+        return Call.run(call ->
+                JsonResult.listOf(call.text(C.lmsrec_doctor(call.json(options), call.result, call.error)), Check::new));
+    }
+}

@@ -1,0 +1,31 @@
+package org.lmsrec;
+
+import com.sun.jna.Pointer;
+import java.nio.charset.StandardCharsets;
+
+/** C strings, in both directions. */
+final class Utf8 {
+    private Utf8() {}
+
+    /** Refuses what C would cut short or Java would turn into '?': either could merge two ids. */
+    static String checked(String text) {
+        for (int at = 0; at < text.length(); ) {
+            int point = text.codePointAt(at);
+            if (point == 0 || point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {
+                throw new LmsrecException.InvalidArgument("a string has " + (point == 0 ? "a NUL" : "an unpaired surrogate")
+                        + " after \"" + text.substring(0, at) + "\"");
+            }
+            at += Character.charCount(point);
+        }
+        return text;
+    }
+
+    /** Without the final NUL. */
+    static byte[] encode(String text) {
+        return checked(text).getBytes(StandardCharsets.UTF_8);
+    }
+
+    static String read(long address) {
+        return new Pointer(address).getString(0, "UTF-8");
+    }
+}

@@ -114,7 +114,8 @@ public final class Engine implements AutoCloseable {
 
     /** Describes the home. */
     public HomeStatus status() {
-        return new HomeStatus(use((engine, call) -> call.text(C.lmsrec_engine_status(engine, call.result, call.error))));
+        return new HomeStatus(
+                use((engine, call) -> call.text(C.lmsrec_engine_status(engine, call.result, call.error))));
     }
 
     /** Says whose lists may have changed. Ask first, and then make the lists. */

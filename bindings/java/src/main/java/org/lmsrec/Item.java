@@ -17,7 +17,10 @@ public final class Item {
         score = item.getDouble(Abi.ITEM_SCORE);
         course = item.getString(Abi.ITEM_COURSE);
         resources = Struct.readArray(
-                item.getLong(Abi.ITEM_RESOURCES), item.getLong(Abi.ITEM_RESOURCE_COUNT), Long.BYTES, slot -> slot.getString(0));
+                item.getLong(Abi.ITEM_RESOURCES),
+                item.getLong(Abi.ITEM_RESOURCE_COUNT),
+                Long.BYTES,
+                slot -> slot.getString(0));
         reason = new Reason(item);
     }
 

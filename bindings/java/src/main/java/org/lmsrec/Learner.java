@@ -57,10 +57,11 @@ public final class Learner {
     private void write(Struct to, Arena arena) {
         // Read once, so that the count fits the array even if another thread sets a history.
         var events = history;
+        int known = (events == null ? 0 : Known.HISTORY.value) | (allow == null ? 0 : Known.ALLOW.value);
         to.putLong(Abi.LEARNER_ID, arena.string(id))
                 .putLong(Abi.LEARNER_GROUP, arena.string(group))
                 .putLong(Abi.LEARNER_HISTORY_STRIDE, Abi.SIZEOF_RECORD)
-                .putLong(Abi.LEARNER_KNOWN, (events == null ? 0 : Known.HISTORY.value) | (allow == null ? 0 : Known.ALLOW.value));
+                .putLong(Abi.LEARNER_KNOWN, known);
         if (events != null) {
             to.putLong(Abi.LEARNER_HISTORY, LmsRecord.write(events, arena))
                     .putLong(Abi.LEARNER_HISTORY_COUNT, events.size());

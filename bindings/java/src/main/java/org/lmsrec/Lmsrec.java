@@ -2,7 +2,7 @@ package org.lmsrec;
 
 import java.util.List;
 
-/** The calls that need no engine. Like {@link Engine#open}, they throw {@link UnsatisfiedLinkError} without a library. */
+/** The calls that need no engine. Without a suitable library they throw {@link UnsatisfiedLinkError}. */
 public final class Lmsrec {
     private Lmsrec() {}
 

@@ -3,7 +3,6 @@ package org.lmsrec;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import com.google.gson.JsonElement;
-import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -33,10 +32,6 @@ public abstract class Options<T extends Options<T>> {
 
     final T setConstant(String key, Enum<?> constant) {
         return set(key, constant.name().toLowerCase(Locale.ROOT));
-    }
-
-    final T setSeconds(String key, Duration duration) {
-        return set(key, duration.getSeconds() + duration.getNano() / 1e9);
     }
 
     /** What the library is given. */

@@ -15,7 +15,10 @@ public final class Recommendations {
     Recommendations(Struct list) {
         learner = list.getString(Abi.LIST_LEARNER);
         items = Struct.readArray(
-                list.getLong(Abi.LIST_ITEMS), list.getLong(Abi.LIST_ITEM_COUNT), list.getLong(Abi.LIST_ITEM_STRIDE), Item::new);
+                list.getLong(Abi.LIST_ITEMS),
+                list.getLong(Abi.LIST_ITEM_COUNT),
+                list.getLong(Abi.LIST_ITEM_STRIDE),
+                Item::new);
         modelVersion = list.getLong(Abi.LIST_MODEL_VERSION);
         device = Device.of(list.getLong(Abi.LIST_DEVICE), null);
         basis = Basis.of(list.getLong(Abi.LIST_BASIS), null);

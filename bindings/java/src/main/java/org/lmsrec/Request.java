@@ -108,9 +108,10 @@ public final class Request {
     }
 
     long write(Arena arena) {
+        int known = (asOf == null ? 0 : Known.AS_OF.value) | (allow == null ? 0 : Known.ALLOW.value);
         var to = arena.sized(Abi.SIZEOF_REQUEST, Abi.REQUEST_SIZE)
                 .putInt(Abi.REQUEST_TASK, task)
-                .putInt(Abi.REQUEST_KNOWN, (asOf == null ? 0 : Known.AS_OF.value) | (allow == null ? 0 : Known.ALLOW.value))
+                .putInt(Abi.REQUEST_KNOWN, known)
                 .putLong(Abi.REQUEST_TOP, top)
                 .putLong(Abi.REQUEST_AS_OF, asOf == null ? 0 : asOf)
                 .putInt(Abi.REQUEST_KIND, kind)

@@ -23,6 +23,6 @@ public abstract class RunOptions<T extends RunOptions<T>> extends Options<T> {
 
     /** How long the run should take at most; in an evaluation, that of each model. */
     public final T budget(Duration budget) {
-        return setSeconds("budget", budget);
+        return set("budget", budget.getSeconds() + budget.getNano() / 1e9);
     }
 }

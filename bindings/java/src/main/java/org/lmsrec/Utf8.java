@@ -12,8 +12,9 @@ final class Utf8 {
         for (int at = 0; at < text.length(); ) {
             int point = text.codePointAt(at);
             if (point == 0 || point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {
-                throw new LmsrecException.InvalidArgument("a string has " + (point == 0 ? "a NUL" : "an unpaired surrogate")
-                        + " after \"" + text.substring(0, at) + "\"");
+                var fault = point == 0 ? "a NUL" : "an unpaired surrogate";
+                throw new LmsrecException.InvalidArgument(
+                        "a string has " + fault + " after \"" + text.substring(0, at) + "\"");
             }
             at += Character.charCount(point);
         }

@@ -54,7 +54,8 @@ class ArgumentsTest extends Site {
     @Test
     void emptyIsNotAbsent() {
         assertEquals(List.of(), ids(engine.recommend("l0", new Request().allow(List.of()))));
-        var learners = List.of(Learner.of("l0"), Learner.of("l0").allow(List.of()), Learner.of("l0").history(List.of()));
+        var learners =
+                List.of(Learner.of("l0"), Learner.of("l0").allow(List.of()), Learner.of("l0").history(List.of()));
         var sizes = engine.recommendEach(learners, new Request()).stream().map(list -> list.items().size());
         assertEquals(List.of(2, 0, 4), sizes.collect(Collectors.toList()));
         assertEquals(List.of(), engine.recommendMany(List.of(), new Request()));

@@ -46,20 +46,23 @@ final class Cells {
     static <T> T fill(T builder, Map<String, String> fields) {
         fields.forEach((name, text) -> {
             var setter = setter(builder, name.replace("concept_id", "concept")).orElseThrow();
-            invoke(builder, setter, GSON.toJsonTree(setter.getParameterTypes()[0] == Collection.class ? array(text) : text));
+            boolean isArray = setter.getParameterTypes()[0] == Collection.class;
+            invoke(builder, setter, GSON.toJsonTree(isArray ? array(text) : text));
         });
         return builder;
     }
 
     static <T extends Options<T>> T fill(T options, String json) {
         JsonParser.parseString(json).getAsJsonObject().asMap().forEach((key, value) ->
-                setter(options, key).ifPresentOrElse(setter -> invoke(options, setter, value), () -> options.set(key, value)));
+                setter(options, key).ifPresentOrElse(
+                        setter -> invoke(options, setter, value), () -> options.set(key, value)));
         return options;
     }
 
     private static Optional<Method> setter(Object builder, String name) {
         return Stream.of(builder.getClass().getMethods())
-                .filter(method -> method.getName().equalsIgnoreCase(name.replace("_", "")) && method.getParameterCount() == 1)
+                .filter(method -> method.getName().equalsIgnoreCase(name.replace("_", "")))
+                .filter(method -> method.getParameterCount() == 1)
                 .findAny();
     }
 

@@ -43,7 +43,8 @@ class CompatibilityTest {
         try (var arena = new Arena()) {
             int stride = Abi.SIZEOF_ITEM + 24;
             long items = arena.array(List.of("a", "b"), stride, (id, item) -> {
-                Stream.of(Abi.ITEM_ID, Abi.ITEM_TITLE, Abi.ITEM_COURSE, Abi.ITEM_REASON_ITEM, Abi.ITEM_REASON_SUBJECT, Abi.ITEM_REASON_TEXT)
+                Stream.of(Abi.ITEM_ID, Abi.ITEM_TITLE, Abi.ITEM_COURSE,
+                                Abi.ITEM_REASON_ITEM, Abi.ITEM_REASON_SUBJECT, Abi.ITEM_REASON_TEXT)
                         .forEach(field -> item.putLong(field, arena.string(id)));
                 item.putLong(Abi.ITEM_REASON, 99);
             });
@@ -77,7 +78,8 @@ class CompatibilityTest {
         assertDoesNotThrow(() -> Loader.checkAbi(own + 1));
         assertThrows(UnsatisfiedLinkError.class, () -> Loader.checkAbi(own - 1));
         assertThrows(UnsatisfiedLinkError.class, () -> Loader.checkAbi(own + (1 << 16)));
-        assertTrue(assertThrows(UnsatisfiedLinkError.class, () -> Loader.checkPointerSize(4)).getMessage().contains("64-bit"));
+        var narrow = assertThrows(UnsatisfiedLinkError.class, () -> Loader.checkPointerSize(4));
+        assertTrue(narrow.getMessage().contains("64-bit"));
     }
 
     @Test

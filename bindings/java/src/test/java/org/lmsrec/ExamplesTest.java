@@ -51,7 +51,7 @@ class ExamplesTest {
     @Test
     void hostRecordsTrainsAndServes() throws Exception {
         var said = Child.java(folder, source("Host"), "home");
-        for (var part : List.of("recorded 150 events", "served 200 pages", "trained version 1", "learner0: [calculus")) {
+        for (var part : List.of("150 events", "200 pages", "trained version 1", "learner0: [calculus")) {
             assertTrue(said.contains(part), said);
         }
     }

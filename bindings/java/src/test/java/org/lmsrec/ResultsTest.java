@@ -73,7 +73,8 @@ class ResultsTest extends Site {
 
     @Test
     void evaluationsAndTuningsAreTyped() throws Exception {
-        var options = new EvaluateOptions().models(List.of("markov")).split("last").k(List.of(3)).learners(1).lists(true);
+        var options =
+                new EvaluateOptions().models(List.of("markov")).split("last").k(List.of(3)).learners(1).lists(true);
         var ndcg = readWhole(engine.evaluate(options)).models().get(0).metrics().get("ndcg@3");
         assertEquals(1, ndcg.mean());
         assertEquals(OptionalDouble.empty(), ndcg.margin());

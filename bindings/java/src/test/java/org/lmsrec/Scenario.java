@@ -78,7 +78,8 @@ final class Scenario {
                 engine.loadModel(first);
                 return "";
             case "progress":
-                engine.setProgress(Map.<String, ProgressListener>of("cancel", progress -> false, "train", this::nest).get(first));
+                engine.setProgress(
+                        Map.<String, ProgressListener>of("cancel", progress -> false, "train", this::nest).get(first));
                 return "";
             case "nested":
                 throw nested;
@@ -143,12 +144,15 @@ final class Scenario {
 
     private static LmsRecord record(Map<String, String> fields) {
         var kind = Cells.constant(Kind.class, fields.remove("kind"));
-        return fields.containsKey("retract") ? LmsRecord.retraction(kind, fields.get("id")) : Cells.fill(LmsRecord.of(kind), fields);
+        return fields.containsKey("retract")
+                ? LmsRecord.retraction(kind, fields.get("id"))
+                : Cells.fill(LmsRecord.of(kind), fields);
     }
 
     private String store(Map<String, String> fields) {
         var written = engine.record(drain(records), fields.get("cursor_name"), fields.get("cursor_value"));
-        return written.events() + " " + written.duplicates() + " " + written.retracted() + " " + written.catalogueRows();
+        return written.events() + " " + written.duplicates() + " "
+                + written.retracted() + " " + written.catalogueRows();
     }
 
     private Learner learner(Map<String, String> fields) {
@@ -162,7 +166,9 @@ final class Scenario {
     private List<Recommendations> lists(String verb, Map<String, String> fields) {
         var who = fields.remove(verb.equals("many") ? "learners" : "learner");
         int flags = Optional.ofNullable(fields.remove("flags")).map(Integer::parseInt).orElse(0);
-        var request = Cells.fill(new Request(), fields).includeDone((flags & 1) != 0).requirePrerequisites((flags & 2) != 0);
+        var request = Cells.fill(new Request(), fields)
+                .includeDone((flags & 1) != 0)
+                .requirePrerequisites((flags & 2) != 0);
         switch (verb) {
             case "many":
                 return engine.recommendMany(Cells.array(who), request);
@@ -176,11 +182,13 @@ final class Scenario {
     }
 
     private static String show(Recommendations list) {
-        var text = new StringBuilder("[" + list.learner() + "|" + list.basis().orElseThrow().value + "|" + list.modelVersion().orElse(0));
+        var text = new StringBuilder(
+                "[" + list.learner() + "|" + list.basis().orElseThrow().value + "|" + list.modelVersion().orElse(0));
         for (var item : list.items()) {
             var reason = item.reason();
-            text.append("; ").append(String.join("|", item.id(), item.title(), item.course(), String.join(",", item.resources()),
-                    Integer.toString(reason.code().orElseThrow().value), reason.item(), reason.subject(), reason.text()));
+            text.append("; ").append(String.join("|", item.id(), item.title(), item.course(),
+                    String.join(",", item.resources()), Integer.toString(reason.code().orElseThrow().value),
+                    reason.item(), reason.subject(), reason.text()));
         }
         return text + "]";
     }

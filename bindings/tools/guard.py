@@ -43,7 +43,9 @@ def lacking(header: Header) -> list[str]:
     for language, (folder, pattern) in BINDINGS.items():
         source = "\n".join(file.read_text() for file in (ROOT / folder).rglob(pattern))
         # Neither a comment nor a native declaration is a call.
-        code = re.sub(r"/\*.*?\*/|//.*?$|\bnative\b.*?;", "", source, flags=re.S | re.M)
+        code = re.sub(
+            r"/\*.*?\*/|//.*?$|\bnative\b.*?;", "", source, flags=re.DOTALL | re.MULTILINE
+        )
         missing = (name for name in header.functions if not re.search(rf"\b{name}\b", code))
         faults += [f"the {language} binding never calls {name}" for name in missing]
     return faults

@@ -45,7 +45,7 @@ def one_line(text: str) -> str:
 
 
 def prose(comment: str) -> str:
-    return one_line(re.sub(r"^\s*\*", "", comment, flags=re.M))
+    return one_line(re.sub(r"^\s*\*", "", comment, flags=re.MULTILINE))
 
 
 def layout(name: str, body: str) -> Struct:
@@ -64,18 +64,20 @@ class Header:
         self.major, self.minor = map(int, re.findall(r"#define LMSREC_ABI_\w+ (\d+)", text))
         self.enums = []
         for doc, name, body in re.findall(
-            COMMENT + r"\nenum lmsrec_(\w+)\n.*?{(.*?)\n};", text, re.S
+            COMMENT + r"\nenum lmsrec_(\w+)\n.*?{(.*?)\n};", text, re.DOTALL
         ):
-            found = re.findall(rf"{COMMENT}LMSREC_{name.upper()}_(\w+) = (\d+),", body, re.S)
+            found = re.findall(rf"{COMMENT}LMSREC_{name.upper()}_(\w+) = (\d+),", body, re.DOTALL)
             constants = [Constant(own, int(value), prose(doc)) for doc, own, value in found]
             self.enums.append(Enum(name, prose(doc), constants))
-        code = re.sub(r"/\*.*?\*/|^#.*?$", "", text, flags=re.S | re.M)
+        code = re.sub(r"/\*.*?\*/|^#.*?$", "", text, flags=re.DOTALL | re.MULTILINE)
         self.handles: list[str] = re.findall(r"typedef struct (\w+) \1;", code)
-        bodies = re.findall(r"typedef struct (\w+) {(.*?)}", code, re.S)
+        bodies = re.findall(r"typedef struct (\w+) {(.*?)}", code, re.DOTALL)
         self.structs = [layout(name, body) for name, body in bodies]
-        self.callbacks = [one_line(own) for own in re.findall(r"typedef \w+ \(\*.*?;", code, re.S)]
+        self.callbacks = [
+            one_line(own) for own in re.findall(r"typedef \w+ \(\*.*?;", code, re.DOTALL)
+        ]
         declared = re.findall(
-            r"[^;{}]*?\b(?:lmsrec_\w+)\(.*?;", code.split('extern "C" {')[1], re.S
+            r"[^;{}]*?\b(?:lmsrec_\w+)\(.*?;", code.split('extern "C" {')[1], re.DOTALL
         )
         self.functions = {re.findall(r"(\w+)\(", own)[0]: one_line(own) for own in declared}
 

@@ -139,7 +139,7 @@ pub enum Command {
     },
     /// Write the man pages and the shell completions into a folder
     #[command(hide = true)]
-    Manuals { folder: PathBuf },
+    Manuals { folder: PathBuf, name: String },
     /// Show what the cache holds, and the active models
     Status {
         #[command(flatten)]

@@ -123,10 +123,11 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
                 return Err(format!("there is a problem with the {}", check.name).into());
             }
         }
-        Command::Manuals { folder } => {
-            clap_mangen::generate_to(Arguments::command(), &folder)?;
+        Command::Manuals { folder, name } => {
+            let mut command = Arguments::command().name(&*name.clone().leak());
+            clap_mangen::generate_to(command.clone(), &folder)?;
             for shell in [Shell::Bash, Shell::Zsh, Shell::Fish] {
-                clap_complete::generate_to(shell, &mut Arguments::command(), "lmsrec", &folder)?;
+                clap_complete::generate_to(shell, &mut command, &name, &folder)?;
             }
         }
         Command::Status { home, format } => {

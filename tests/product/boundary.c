@@ -166,6 +166,27 @@ static void lists(lmsrec_engine *engine) {
   lmsrec_lists_free(one);
 }
 
+/* A program built when these structs ended earlier. What lies past their size is not touched. */
+static void older_structs(lmsrec_engine *engine) {
+  lmsrec_request request;
+  lmsrec_list list;
+  lmsrec_lists *lists;
+  memset(&request, 0xff, sizeof request);
+  memset(&request, 0, offsetof(lmsrec_request, as_of));
+  request.size = offsetof(lmsrec_request, as_of);
+  request.top = 2;
+  lmsrec_learner learner;
+  memset(&learner, 0xff, sizeof learner);
+  learner.id = "c0";
+  OK(lmsrec_engine_recommend_each(engine, &learner, 1, offsetof(lmsrec_learner, group), &request, &lists, &error));
+  list.size = offsetof(lmsrec_list, basis);
+  list.basis = 77;
+  OK(lmsrec_lists_get(lists, 0, &list, &error));
+  assert(list.item_count == 2 && list.basis == 77);
+  lmsrec_lists_free(lists);
+  lmsrec_engine_close(engine);
+}
+
 static void guests(lmsrec_engine *engine) {
   lmsrec_text *text;
   OK(lmsrec_engine_stale(engine, NULL, &text, &error));
@@ -240,6 +261,7 @@ int main(void) {
   assert(threads() <= 1 + 3);
   evaluation(open_home());
   lists(open_home());
+  older_structs(open_home());
   guests(open_home());
   concepts(open_home());
   return EXIT_SUCCESS;

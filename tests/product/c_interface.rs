@@ -58,6 +58,14 @@ fn the_boundary_holds() {
 }
 
 #[test]
+#[cfg(not(feature = "cuda"))]
+fn the_conformance_scenario_passes() {
+    let scenario = concat!(env!("CARGO_MANIFEST_DIR"), "/bindings/conformance/scenario.tsv");
+    let site = Site::new();
+    output_of(build("bindings/conformance/run.c", &site).arg(scenario));
+}
+
+#[test]
 fn the_library_exports_the_header_and_nothing_else() {
     let symbols = output_of(Command::new("nm").args(["-D", "--defined-only", "-j"]).arg(library()));
     let declarations = HEADER.lines().filter(|line| !line.starts_with(" *"));

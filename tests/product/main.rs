@@ -6,6 +6,7 @@ mod cache;
 mod command;
 mod concepts;
 mod contract;
+mod doctor;
 mod evaluation;
 mod import;
 mod kinds;

@@ -2,7 +2,7 @@
 
 use strum::VariantArray;
 
-use super::FEWEST_CASES;
+use super::FEWEST_TO_LEARN;
 use crate::dataset::Dataset;
 use crate::error::Result;
 use crate::models::ensemble::{Columns, Needs, Reranking, Row, Source, Sources, Voice};
@@ -44,7 +44,7 @@ impl Job<'_> {
         let present = Voice::VARIANTS.iter().filter(|voice| self.sources.contains(&voice.source()));
         let mut voices: Vec<(Voice, f32)> = present.map(|&voice| (voice, 1.0)).collect();
         let mut cases = sample(&self.holdout.training, SAMPLE);
-        cases.retain(|_| self.holdout.training.len() >= FEWEST_CASES);
+        cases.retain(|_| self.holdout.training.len() >= FEWEST_TO_LEARN);
         let (fitted, needs) = (self.fitted, Needs { voices: &voices, top: DEPTH });
         let lists = for_cases(&cases, &self.data.facts, self.run, |queries, scope| {
             fitted.for_each(queries, scope, needs, |tally| {

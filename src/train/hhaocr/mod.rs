@@ -25,6 +25,7 @@ const IN_ROUND: usize = 8192;
 const IN_MODEL: usize = 32_768;
 /// The share of the learning rate at which a model is brought up to date.
 const UPDATE_RATE: f32 = 0.5;
+/// The growth in targets from which that takes a second epoch.
 const MUCH_NEW: f64 = 1.06;
 
 /// A trained sequence model.

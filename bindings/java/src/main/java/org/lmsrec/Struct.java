@@ -10,6 +10,9 @@ import java.util.function.Function;
 
 /** Native memory, read and written at {@link Abi}'s offsets. A buffer spares a JNI call for each field. */
 final class Struct {
+    /** How much address space a view maps on each side. Mapping touches nothing, so it need not be valid. */
+    private static final int REACH = 1 << 28;
+
     final long address;
     private final ByteBuffer buffer;
     private final int start;
@@ -24,9 +27,10 @@ final class Struct {
         return new Pointer(address).getByteBuffer(0, size).order(ByteOrder.nativeOrder());
     }
 
-    /** Memory that the library owns. */
+    /** Memory that the library owns. What it points to is mostly near, and is then read without JNI too. */
     static Struct view(long address, long size) {
-        return new Struct(map(address, size), 0, address);
+        int before = (int) Math.min(address - 1, REACH);
+        return new Struct(map(address - before, before + size + REACH), before, address);
     }
 
     /** Copies an array that the library owns. An empty one may be NULL. */
@@ -59,7 +63,14 @@ final class Struct {
     }
 
     String getString(int field) {
-        return Utf8.read(getLong(field));
+        long text = getLong(field);
+        long from = text - address + start;
+        for (long end = from; end >= 0 && end < buffer.capacity(); end++) {
+            if (buffer.get((int) end) == 0) {
+                return Utf8.read(buffer, (int) from, (int) end);
+            }
+        }
+        return Utf8.read(text);
     }
 
     Struct putInt(int field, int value) {

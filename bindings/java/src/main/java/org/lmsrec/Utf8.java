@@ -1,6 +1,7 @@
 package org.lmsrec;
 
 import com.sun.jna.Pointer;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 
 /** C strings, in both directions. */
@@ -28,5 +29,16 @@ final class Utf8 {
 
     static String read(long address) {
         return new Pointer(address).getString(0, "UTF-8");
+    }
+
+    static String read(ByteBuffer buffer, int from, int to) {
+        if (from == to) {
+            return "";
+        }
+        var bytes = new byte[to - from];
+        for (int at = 0; at < bytes.length; at++) {
+            bytes[at] = buffer.get(from + at);
+        }
+        return new String(bytes, StandardCharsets.UTF_8);
     }
 }

@@ -42,6 +42,17 @@ class ResultsTest extends Site {
     }
 
     @Test
+    void aStringIsReadWholeInsideAcrossOrOutsideItsStructsBuffer() {
+        try (var arena = new Arena()) {
+            long owner = arena.struct(Long.BYTES).address;
+            long text = arena.string("zoë 课程");
+            for (int mapped : new int[] {32, 12, 8}) {
+                assertEquals("zoë 课程", new Struct(Struct.map(owner, mapped), 0, owner).putLong(0, text).getString(0));
+            }
+        }
+    }
+
+    @Test
     void anImportIsSummedUp() throws Exception {
         var file = Files.writeString(folder.resolve("e.csv"), "learner,course,colour\nann,c0,red\n").toString();
         var summary = readWhole(engine.importFiles(new ImportOptions().paths(List.of(file)).kind(Kind.ENROLMENTS)));

@@ -641,16 +641,6 @@ typedef uint32_t lmsrec_reason;
 #endif // __cplusplus
 
 /**
- * An enrolment in a course, or one sitting's share in one concept.
- */
-typedef struct Contact Contact;
-
-/**
- * The model to train.
- */
-typedef struct ModelChoice ModelChoice;
-
-/**
  * One home folder, open. Free it with `lmsrec_engine_close`.
  */
 typedef struct lmsrec_engine lmsrec_engine;

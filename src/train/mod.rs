@@ -20,7 +20,6 @@ use std::time::Instant;
 use candle_core::Device;
 use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
 pub use fit::LearningCurve;
 pub(crate) use gate::Active;
@@ -32,7 +31,7 @@ pub(crate) use settings::Settings;
 use self::options::changed;
 use crate::compute::{Compute, DeviceKind};
 use crate::dataset::{Dataset, StudySoFar, Task, Trails};
-use crate::error::{Result, Status};
+use crate::error::{Error, Result, Status};
 use crate::models::counts::Counts;
 use crate::models::{ModelFile, Named, Network, Random};
 use crate::progress::Report;
@@ -151,7 +150,10 @@ impl Recipe {
         let training = Training {
             model: self.model,
             seed: self.seed,
-            settings: json!(self.settings),
+            // Through text, since 0.3 as an `f32` is 0.30000001192092896 as a JSON value.
+            settings: serde_json::to_string(&self.settings)
+                .and_then(|text| text.parse())
+                .map_err(Error::internal)?,
             device: DeviceKind::of(&run.device),
             learners: data.studies.len(),
             items: data.items.len(),

@@ -29,6 +29,11 @@ fn build(source: &str, site: &Site) -> Command {
 fn the_committed_header_is_the_generated_one() {
     let generated = include_str!(concat!(env!("OUT_DIR"), "/lmsrec.h"));
     assert!(HEADER == generated, "run `LMSREC_UPDATE_HEADER=1 cargo build`");
+    for line in
+        HEADER.lines().filter(|line| line.starts_with("typedef") || line.starts_with("#define"))
+    {
+        assert!(line.to_lowercase().contains("lmsrec_"), "a name without the prefix: {line}");
+    }
 }
 
 #[test]

@@ -16,8 +16,6 @@ typedef uint32_t lmsrec_list_kind;
 typedef uint32_t lmsrec_flag;
 typedef uint32_t lmsrec_basis;
 typedef uint32_t lmsrec_reason;
-typedef struct Contact Contact;
-typedef struct ModelChoice ModelChoice;
 typedef struct lmsrec_engine lmsrec_engine;
 typedef struct lmsrec_error lmsrec_error;
 typedef struct lmsrec_lists lmsrec_lists;

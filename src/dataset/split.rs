@@ -6,6 +6,12 @@ use foldhash::HashSet;
 use super::study::moments;
 use super::{Dataset, Study, quantile};
 
+/// Where each moment starts.
+pub fn every_cut(study: &Study) -> Vec<usize> {
+    let sizes = moments(&study.contacts).map(<[_]>::len);
+    sizes.scan(0, |next, size| Some(std::mem::replace(next, *next + size))).collect()
+}
+
 /// Where each moment starts that has something to predict: a chosen item that is not done yet.
 pub fn cuts(study: &Study, completable: &[bool]) -> Vec<usize> {
     let (mut done, mut cuts, mut start) = (HashSet::default(), Vec::new(), 0);

@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 
 use super::Run;
 use super::fit::Accuracy;
-use crate::dataset::split::{at_time, cuts, future, time_with_active};
+use crate::dataset::split::{at_time, cuts, every_cut, future, time_with_active};
 use crate::dataset::{Dataset, Facts, Study, StudySoFar, Task, Trail};
 use crate::error::Result;
 use crate::metrics::Hits;
@@ -24,6 +24,7 @@ const ACTIVE: f64 = 0.4;
 /// The weight of a target after the first moment. With the first at 1, the best place goes to what
 /// comes next, and the others to what comes soon.
 const LATER: f32 = 0.4;
+const DECAY: f32 = 0.7;
 /// The most targets of one case, and the most weight that they have together.
 const MOST_TARGETS: usize = 64;
 const MOST_WEIGHT: f32 = 5.0;
@@ -39,6 +40,8 @@ pub(crate) enum Reach {
     /// For courses, what follows one time if times can split the data, and otherwise the last one.
     /// For concepts, a random part, since lists are wanted at every stage of a course.
     Latest,
+    /// For `ttrkrec`: the second half of all moments, also those that bring nothing new. Its targets
+    /// decay, and every case weighs the same.
     SecondHalf,
 }
 
@@ -82,7 +85,10 @@ impl<'a> Holdout<'a> {
         let drawn: Vec<(&Study, f32)> =
             data.studies.iter().map(|own| (own, random.random())).collect();
         let mut held = map_parts(&drawn, |&(study, draw)| {
-            let mut cuts = cuts(study, &data.completable);
+            let mut cuts = match reach {
+                Reach::Latest => cuts(study, &data.completable),
+                Reach::SecondHalf => every_cut(study),
+            };
             if let Some(first) = time.map(|time| at_time(study, time)) {
                 cuts.retain(|&cut| cut >= first);
                 return Ok(cuts);
@@ -127,7 +133,7 @@ impl<'a> Holdout<'a> {
                     points.push((learner, cut, random.random_bool(LIMITED)));
                 }
             }
-            let cases = map_parts(&points, |&point| Ok(case(data, point, horizon)))?;
+            let cases = map_parts(&points, |&point| Ok(case(data, point, horizon, reach)))?;
             let mut cases: Vec<Case> = cases.into_iter().flatten().collect();
             cases.sort_by_key(|case| case.course);
             Ok(cases)
@@ -146,6 +152,7 @@ fn case(
     data: &Dataset,
     (learner, cut, limited): (usize, usize, bool),
     horizon: usize,
+    reach: Reach,
 ) -> Option<Case<'_>> {
     let (study, facts) = (&data.studies[learner], &data.facts);
     let course = limited.then(|| course_at(study, cut, facts)).flatten();
@@ -154,12 +161,17 @@ fn case(
         items.retain(|&item| course.is_none_or(|course| facts.place(item, course).is_some()));
         items
     });
-    let weights = std::iter::once(1.0).chain(std::iter::repeat(LATER));
+    let weights = (0..).map(|step| match (reach, step) {
+        (Reach::SecondHalf, _) => DECAY.powi(step),
+        (_, 0) => 1.0,
+        _ => LATER,
+    });
     let weighed = moments.filter(|items| !items.is_empty()).take(horizon).zip(weights);
     let weighed =
         weighed.flat_map(|(items, weight)| items.into_iter().map(move |item| (item, weight)));
     let mut targets: Vec<(u32, f32)> = weighed.take(MOST_TARGETS).collect();
-    let excess = (targets.iter().map(|target| target.1).sum::<f32>() / MOST_WEIGHT).max(1.0);
+    let total: f32 = targets.iter().map(|target| target.1).sum();
+    let excess = if reach == Reach::SecondHalf { total } else { (total / MOST_WEIGHT).max(1.0) };
     targets.iter_mut().for_each(|target| target.1 /= excess);
     let arrival = study.contacts[cut..].iter().map(|contact| contact.arrival).min()?;
     (!targets.is_empty()).then_some(Case { learner, query, course, targets, arrival })

@@ -1,0 +1,49 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Lmsrec\Internal;
+
+use Lmsrec\Exception\InvalidArgumentException;
+
+/**
+ * Turns the arguments of a JSON call into its options.
+ *
+ * @internal
+ */
+final class Options
+{
+    /** @param array<mixed> $arguments Named arguments, perhaps after one array of the same. */
+    public static function json(array $arguments): string
+    {
+        if (is_array($arguments[0] ?? null)) {
+            $first = array_shift($arguments);
+            $arguments += $first;
+        }
+        if (array_filter(array_keys($arguments), 'is_int') !== []) {
+            throw new InvalidArgumentException('give options as named arguments, or as one array with their names');
+        }
+        $options = [];
+        foreach ($arguments as $name => $value) {
+            if ($value !== null) {
+                // PHP has one empty array, and JSON has two.
+                $options[$name] = $name === 'settings' && $value === [] ? new \stdClass() : self::plain($value, $name);
+            }
+        }
+        try {
+            return json_encode((object) $options, JSON_THROW_ON_ERROR);
+        } catch (\JsonException $fault) {
+            throw new InvalidArgumentException("the options are not JSON: {$fault->getMessage()}", previous: $fault);
+        }
+    }
+
+    private static function plain(mixed $value, string $name): mixed
+    {
+        return match (true) {
+            is_array($value) => array_map(static fn (mixed $part): mixed => self::plain($part, $name), $value),
+            is_string($value) => Arena::checked($value, $name),
+            $value instanceof \UnitEnum => strtolower($value->name),
+            default => $value,
+        };
+    }
+}

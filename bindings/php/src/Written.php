@@ -1,0 +1,23 @@
+<?php
+
+declare(strict_types=1);
+
+namespace Lmsrec;
+
+/** What a batch did. */
+final class Written
+{
+    /**
+     * @param int $events New and corrected events.
+     * @param int $duplicates Events that the cache had already.
+     * @param int $change The cache's change counter afterwards.
+     */
+    public function __construct(
+        public readonly int $events,
+        public readonly int $duplicates,
+        public readonly int $retracted,
+        public readonly int $catalogueRows,
+        public readonly int $change,
+    ) {
+    }
+}

@@ -42,10 +42,13 @@ final class Arena
         return $text;
     }
 
-    /** An array of `$count` zeroed values. */
+    /** A pointer to `$count` zeroed values. */
     public function allocate(string $type, int $count): CData
     {
-        return $this->blocks[] = $this->api->ffi->new($type . '[' . max(1, $count) . ']');
+        $block = $this->api->ffi->new($type . '[' . max(1, $count) . ']');
+        $this->blocks[] = $block;
+        // FFI refuses to store an owning array in a field, and the sum is a plain pointer.
+        return $block + 0;
     }
 
     public function stride(string $type): int

@@ -15,7 +15,7 @@ use Lmsrec\Exception\InvalidArgumentException;
  */
 final class Arena
 {
-    /** Strings share blocks of this many bytes, since each allocation parses a type. */
+    /** Strings share blocks of this many bytes, to save allocations. */
     private const BLOCK = 2048;
 
     /** @var list<CData> */
@@ -45,7 +45,7 @@ final class Arena
     /** A pointer to `$count` zeroed values. */
     public function allocate(string $type, int $count): CData
     {
-        $block = $this->api->ffi->new($type . '[' . max(1, $count) . ']');
+        $block = $this->api->ffi->new(FFI::arrayType($this->api->type($type), [max(1, $count)]));
         $this->blocks[] = $block;
         // FFI refuses to store an owning array in a field, and the sum is a plain pointer.
         return $block + 0;

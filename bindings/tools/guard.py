@@ -44,7 +44,7 @@ def lacking(header: Header) -> list[str]:
         source = "\n".join(file.read_text() for file in (ROOT / folder).rglob(pattern))
         # Neither a comment nor a native declaration is a call.
         code = re.sub(
-            r"/\*.*?\*/|//.*?$|\bnative\b.*?;", "", source, flags=re.DOTALL | re.MULTILINE
+            r"/\*.*?\*/|//.*?$|(?<!\$)\bnative\b.*?;", "", source, flags=re.DOTALL | re.MULTILINE
         )
         missing = (name for name in header.functions if not re.search(rf"\b{name}\b", code))
         faults += [f"the {language} binding never calls {name}" for name in missing]

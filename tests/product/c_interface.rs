@@ -12,7 +12,7 @@ fn library() -> PathBuf {
     std::env::current_exe().unwrap().with_file_name("liblmsrec.so")
 }
 
-fn build(source: &str, site: &Site) -> Command {
+fn build(source: impl AsRef<Path>, site: &Site) -> Command {
     let (root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")), site.folder.path());
     std::os::unix::fs::symlink(library(), folder.join("liblmsrec.so.0")).unwrap();
     let mut compiler = Command::new("cc");
@@ -50,6 +50,17 @@ fn the_example_gives_the_commands_lists() {
         csv.lines().map(|line| line.split(',').take(3).collect::<Vec<_>>().join("\t"));
     assert_eq!(from_c.lines().count(), 4001);
     assert!(from_c.lines().eq(from_command));
+}
+
+#[test]
+fn the_readmes_lines_run() {
+    let (site, readme) = (Site::new(), include_str!("../../README.md"));
+    let source = readme.split_once("```c\n").unwrap().1.split_once("```").unwrap().0;
+    site.file("enrolments.csv", campus()[0].1.clone() + "ann,c31\nann,c32\n");
+    assert_eq!(
+        output_of(&mut build(site.file("readme.c", source), &site)),
+        "c33: Often follows c32\n"
+    );
 }
 
 #[test]

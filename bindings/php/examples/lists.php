@@ -11,7 +11,7 @@ declare(strict_types=1);
 use Lmsrec\{Engine, Progress, Request, Stage, Task};
 use Lmsrec\Exception\LmsrecException;
 
-require (getenv('LMSREC_PHP') ?: dirname(__DIR__)) . '/autoload.php';
+require(getenv('LMSREC_PHP') ?: dirname(__DIR__)) . '/autoload.php';
 
 if ($argc < 2 || $argc > 3) {
     fwrite(STDERR, "usage: $argv[0] HOME [FOLDER]\n");

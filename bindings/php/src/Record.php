@@ -142,27 +142,27 @@ final class Record
         ]);
     }
 
-    /** One teacher of a course. */
-    public static function teacher(int|string $course, int|string $teacher): self
+    /** One teacher of a course. Here and in the next three, null clears the owner's rows. */
+    public static function teacher(int|string $course, int|string|null $teacher): self
     {
         return new self(Kind::Teachers, ['course' => $course, 'teacher' => $teacher]);
     }
 
     /** One topic of a course. */
-    public static function topic(int|string $course, int|string $topic): self
+    public static function topic(int|string $course, int|string|null $topic): self
     {
         return new self(Kind::Topics, ['course' => $course, 'topic' => $topic]);
     }
 
     /** A resource that teaches a concept. */
-    public static function resource(int|string $resource, int|string $concept): self
+    public static function resource(int|string $resource, int|string|null $concept): self
     {
         return new self(Kind::Resources, ['resource' => $resource, 'concept_id' => $concept]);
     }
 
     /** What comes before a course, or before a concept. */
     public static function prerequisite(
-        int|string $requires,
+        int|string|null $requires,
         int|string|null $course = null,
         int|string|null $concept = null,
     ): self {

@@ -45,10 +45,15 @@ final class Arena
     /** A pointer to `$count` zeroed values. */
     public function allocate(string $type, int $count): CData
     {
-        $block = $this->api->ffi->new(FFI::arrayType($this->api->type($type), [max(1, $count)]));
-        $this->blocks[] = $block;
         // FFI refuses to store an owning array in a field, and the sum is a plain pointer.
-        return $block + 0;
+        return $this->block($type, $count) + 0;
+    }
+
+    /** PHP keeps each array type until the request ends, so there are only a few sizes. */
+    private function block(string $type, int $count): CData
+    {
+        $size = 1 << \strlen(\decbin(max(1, $count - 1)));
+        return $this->blocks[] = $this->api->ffi->new($this->api->type("{$type}[$size]"));
     }
 
     public function stride(string $type): int
@@ -61,7 +66,8 @@ final class Arena
         $text = self::checked($text, $name);
         $length = \strlen($text);
         if ($this->used + $length >= self::BLOCK) {
-            $this->block = $this->allocate('char', max(self::BLOCK, $length + 1));
+            // An array, since adding to a pointer would leave a type behind each time.
+            $this->block = $this->block('char', max(self::BLOCK, $length + 1));
             $this->used = 0;
         }
         $place = $this->block + $this->used;

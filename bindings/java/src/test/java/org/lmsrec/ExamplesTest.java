@@ -61,8 +61,6 @@ class ExamplesTest {
         assertEquals("calculus: Often follows algebra\n", Child.java(folder, source("Readme")));
         var block = Pattern.compile("^```java\n(.*?)^```$", Pattern.DOTALL | Pattern.MULTILINE)
                 .matcher(Files.readString(Child.ROOT.resolve("README.md")));
-        if (block.find()) {
-            assertEquals(Files.readString(Path.of(source("Readme"))), block.group(1));
-        }
+        assertEquals(Files.readString(Path.of(source("Readme"))), block.find() ? block.group(1) : "no block");
     }
 }

@@ -66,6 +66,8 @@ impl Case<'_> {
 pub(crate) struct Holdout<'a> {
     /// Every learner without what is held out.
     pub earlier: Vec<StudySoFar<'a>>,
+    /// Whether that is what follows one time.
+    pub by_time: bool,
     /// The cases of two separate sets of learners.
     pub training: Vec<Case<'a>>,
     pub validation: Vec<Case<'a>>,
@@ -144,6 +146,7 @@ impl<'a> Holdout<'a> {
             validation: cases(validating)?,
             training: cases(training)?,
             earlier: earlier.collect(),
+            by_time: time.is_some(),
         })
     }
 }

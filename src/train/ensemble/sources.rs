@@ -52,6 +52,8 @@ pub(super) fn fit_sources(
     let (trails, counts) = count(&holdout.earlier, data, settings, run)?;
 
     let (mut sources, sequences) = (sources_of(model, settings), hhaocr::sequences(&trails.all));
+    // Otherwise cases lie in the past, and see days that a learner who is here now cannot.
+    sources.retain(|&source| source != Source::Time || holdout.by_time);
     let has_time = run.deadline.is_none_or(|end| Instant::now() + 8 * start.elapsed() < end);
     let learnable =
         hhaocr::targets(&sequences) >= FEWEST_TARGETS && holdout.training.len() >= FEWEST_TO_LEARN;

@@ -3,8 +3,9 @@
 
     reasons.py SET [--home HOME] [--model NAME] [--floor SHARE]
 
-Without a HOME that has been trained on SET, it trains. The item that is taken out is also dismissed,
-so that it does not compete. For comparison, another item of the same history is taken out instead.
+Without a HOME that has been trained on SET, it trains. For comparison, another item of the same
+history is taken out instead. Both are repeated with that item also dismissed, so that it does not
+compete for a place.
 """
 
 import argparse
@@ -38,35 +39,39 @@ def histories(name: str) -> tuple[str, dict[str, Rows]]:
 def measure(name: str, home: Path, scratch: Path) -> float:
     task, (header, events), draw = task_of(name), histories(name), random.Random(0)
 
-    def lists(cases: list[tuple[str, str]], top: int) -> dict[tuple[str, str], dict[str, Any]]:
+    def lists(
+        cases: list[tuple[str, str]], top: int, dismiss: bool
+    ) -> dict[tuple[str, str], dict[str, Any]]:
         """Each case is a learner, and an item that they are without."""
         rows = ([n, *e] for n, (own, out) in enumerate(cases) for e in events[own] if e[0] != out)
         write(scratch / "events.csv", header, rows)
-        dismissed = ([n, out or "-", "dismissed"] for n, (_, out) in enumerate(cases))
+        dismissed = ([n, out if dismiss else "-", "dismissed"] for n, (_, out) in enumerate(cases))
         write(scratch / "feedback.csv", f"learner,{task},response", dismissed)
         files = ["--history", scratch / "events.csv", "--history", scratch / "feedback.csv"]
         made = lmsrec("recommend", home, "--task", task, *files, "--top", top, "--format", "json")
         found = json.loads(made.output)["lists"]
         return {cases[int(own["learner"])]: {e["item"]: e for e in own["items"]} for own in found}
 
-    codes, claims = Counter[str](), []
-    for (learner, _), entries in lists([(own, "") for own in events], 10).items():
+    codes, claims = Counter[str](), list[Any]()
+    for (learner, _), entries in lists([(own, "") for own in events], 10, False).items():
         for entry in entries.values():
             codes[entry["reason"]["code"]] += 1
             cause = entry["reason"]["item"]
             others = sorted({event[0] for event in events[learner]} - {cause})
             if cause and others:
                 claims.append((learner, entry, cause, draw.choice(others)))
-    without = lists(sorted({(claim[0], out) for claim in claims for out in claim[2:]}), 60)
+    cases = sorted({(claim[0], out) for claim in claims for out in claim[2:]})
 
-    def falls(learner: str, entry: dict[str, Any], out: str) -> bool:
-        after = without[learner, out].get(entry["item"])
-        return after is None or bool(after["score"] < entry["score"])
+    def share(without: dict[tuple[str, str], dict[str, Any]], taken: int) -> float:
+        after = (without[claim[0], claim[taken]].get(claim[1]["item"]) for claim in claims)
+        pairs = zip(claims, after, strict=True)
+        return sum(not own or own["score"] < c[1]["score"] for c, own in pairs) / len(claims)
 
-    named = sum(falls(learner, entry, cause) for learner, entry, cause, _ in claims) / len(claims)
-    other = sum(falls(learner, entry, other) for learner, entry, _, other in claims) / len(claims)
-    print(f"{name}: {len(claims)} reasons name an item. The score falls without it in {named:.1%},")
-    print(f"and without another in {other:.1%}. {dict(codes.most_common())}")
+    print(f"{name}: {len(claims)} reasons name an item. {dict(codes.most_common())}")
+    for dismiss in (True, False):
+        without = lists(cases, 60, dismiss)
+        named, other = share(without, 2), share(without, 3)
+        print(f"Dismissed: {dismiss}. Falls without it: {named:.1%}; without another: {other:.1%}")
     return named
 
 

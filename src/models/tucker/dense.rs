@@ -41,7 +41,12 @@ pub(super) fn ridge_inverse(mut matrix: Array2<f64>, ridge: f64) -> Result<Array
     // It was summed in f32, so it may be indefinite by that much.
     let rounding = 1e-6 * matrix.diag().fold(1e-6, |most: f64, &value| most.max(value));
     matrix.diag_mut().mapv_inplace(|value| value + ridge.max(rounding));
-    let inverse = to_faer(&matrix).llt(Side::Lower).map_err(Error::debug)?.inverse();
+    let Ok(factors) = to_faer(&matrix).llt(Side::Lower) else {
+        // Thousands of equal rows all round the same way, and so by more than that.
+        let (values, vectors) = eigen(&matrix)?;
+        return Ok((&vectors / &values.mapv(|value| value.max(rounding))).dot(&vectors.t()));
+    };
+    let inverse = factors.inverse();
     Ok(Array2::from_shape_fn(matrix.dim(), |(i, j)| inverse[(i, j)]))
 }
 

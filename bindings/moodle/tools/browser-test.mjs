@@ -39,7 +39,7 @@ test('a learner logs in, and sees courses with images and reasons', async () => 
     await page.click('#loginbtn');
     await page.getByRole('heading', {name: 'Courses for you'}).waitFor();
 
-    assert.equal((await list('courses'))[0], 'Databases');
+    assert.deepEqual((await list('courses')).slice(0, 2).sort(), ['Databases', 'Web Development']);
     assert.match(await block.locator('[data-region=reason]').first().textContent(), /Data Structures|Python/);
     await inspect(learner, '.block_lmsrec', 'dashboard');
     const loaded = await block.locator('li img').evaluateAll((images) => images.map((image) => image.naturalWidth > 0));

@@ -192,13 +192,14 @@ final class campus {
      * @return stdClass
      */
     private function user(string $role, int $number): stdClass {
+        global $DB;
         static $hash = null;
         $user = $this->generator->create_user([
             'username' => strtolower($role) . $number,
             'firstname' => $role,
             'lastname' => $number,
         ]);
-        $globals['DB']->set_field('user', 'password', $hash ??= hash_internal_user_password(self::PASSWORD), ['id' => $user->id]);
+        $DB->set_field('user', 'password', $hash ??= hash_internal_user_password(self::PASSWORD), ['id' => $user->id]);
         return $user;
     }
 
@@ -225,6 +226,9 @@ final class campus {
         self::paint($course);
 
         \core\session\manager::set_user(clone $teacher);
+        foreach (['Getting started', 'Practice', 'Going further'] as $index => $name) {
+            course_update_section($course, get_fast_modinfo($course)->get_section_info($index + 1), ['name' => $name]);
+        }
         $course->cmids = [];
         foreach (self::ACTIVITIES as $name => $type) {
             $module = $this->generator->create_module($type, [

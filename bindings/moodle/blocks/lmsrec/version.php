@@ -29,5 +29,4 @@ $plugin->dependencies = ['local_lmsrec' => 2027010200];
 $plugin->version = 2027010200;
 $plugin->release = '0.1.0';
 $plugin->requires = 2024100700;
-$plugin->supported = [405, 500];
 $plugin->maturity = MATURITY_BETA;

@@ -27,7 +27,6 @@ use local_lmsrec\local\fact;
  * @license    https://www.gnu.org/copyleft/gpl.html GNU GPL v3 or later
  * @covers \block_lmsrec
  */
-#[\PHPUnit\Framework\Attributes\CoversClass(\block_lmsrec::class)]
 final class block_test extends \local_lmsrec\tests\testcase {
     /**
      * A new page: a course's, or the dashboard.
@@ -57,6 +56,7 @@ final class block_test extends \local_lmsrec\tests\testcase {
     }
 
     public function test_names_stay_text_and_showing_is_recorded_once(): void {
+        global $DB;
         $taken = $this->course('A & B <img src=x onerror=alert(1)>');
         $this->course('<script>');
         $this->setUser($learner = $this->learner($taken));
@@ -64,10 +64,10 @@ final class block_test extends \local_lmsrec\tests\testcase {
 
         $html = $this->html();
         $this->assertStringContainsString('>&lt;script&gt;</a>', $html);
-        $this->assertStringContainsString('On the same subject as A &amp; B &lt;img src=x onerror=alert(1)&gt;', $html);
+        $this->assertStringContainsString('On the same subject as “A &amp; B &lt;img src=x onerror=alert(1)&gt;”', $html);
         $this->assertStringNotContainsString('<script', $html);
         $this->html();
-        $this->assertSame(1, $GLOBALS['DB']->count_records('local_lmsrec_outbox', ['kind' => fact::SHOWN]));
+        $this->assertSame(1, $DB->count_records('local_lmsrec_outbox', ['kind' => fact::SHOWN]));
         $this->cron();
         $this->assertCount(1, $this->facts($learner, fact::SHOWN));
     }
@@ -129,6 +129,7 @@ final class block_test extends \local_lmsrec\tests\testcase {
     }
 
     public function test_the_settings_place_it_everywhere_and_take_it_away(): void {
+        global $DB;
         $course = $this->course();
         $this->setUser($this->learner($course));
         foreach ([1, 1, 0] as $on) {
@@ -140,9 +141,10 @@ final class block_test extends \local_lmsrec\tests\testcase {
                 $blocks->add_regions(['content', BLOCK_POS_LEFT], false);
                 $blocks->set_default_region(BLOCK_POS_LEFT);
                 $blocks->load_blocks();
+                $blocks->create_all_block_instances();
                 $this->assertSame((bool) $on, $blocks->is_block_present('lmsrec'));
             }
-            $this->assertSame(2 * $on, $GLOBALS['DB']->count_records('block_instances', ['blockname' => 'lmsrec']));
+            $this->assertSame(2 * $on, $DB->count_records('block_instances', ['blockname' => 'lmsrec']));
         }
     }
 }

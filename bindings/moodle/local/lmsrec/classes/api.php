@@ -122,11 +122,8 @@ final class api {
         if (!$available) {
             return [];
         }
-        $stored = list_store::read($userid, $course->id);
-        // One who only visits the course has no stored lists, and gets no live ones.
         $context = \context_course::instance($course->id);
-        $live = is_enrolled($context, $userid) ? live::lists($userid, $course->id, fn(): array => array_keys($available)) : null;
-        $lists = $live ?? $stored;
+        $lists = live::lists($userid, $course->id, fn(): array => array_keys($available)) ?? list_store::read($userid, $course->id);
         if (($lists['type'] ?? null) !== $type) {
             return [];
         }

@@ -28,7 +28,6 @@ use local_lmsrec\local\fact;
  * @license    https://www.gnu.org/copyleft/gpl.html GNU GPL v3 or later
  * @covers \local_lmsrec\external\get_lists
  */
-#[\PHPUnit\Framework\Attributes\CoversClass(\local_lmsrec\external\get_lists::class)]
 final class access_test extends tests\testcase {
     /**
      * Calls a function as a web service does, and gives its result or the code of its error.

@@ -30,7 +30,6 @@ use local_lmsrec\local\cache;
  * @license    https://www.gnu.org/copyleft/gpl.html GNU GPL v3 or later
  * @covers \local_lmsrec\local\catalogue
  */
-#[\PHPUnit\Framework\Attributes\CoversClass(\local_lmsrec\local\catalogue::class)]
 final class catalogue_test extends tests\testcase {
     public function test_activities_are_in_page_order_even_after_a_move(): void {
         \core\plugininfo\mod::enable_plugin('subsection', 1);
@@ -89,12 +88,15 @@ final class catalogue_test extends tests\testcase {
         $this->cron();
         \core_tag_tag::set_item_tags('core', 'course', $tagged->id, \context_course::instance($tagged->id), ['birds']);
         $this->getDataGenerator()->enrol_user($this->teacher($taken)->id, $taught->id, 'editingteacher');
+        // Another course's tags and teachers make no list due, but a visit does.
+        \core\event\user_loggedin::create(['userid' => $learner->id, 'objectid' => $learner->id, 'other' => ['username' => '']])
+            ->trigger();
         $this->cron();
 
         $this->assertEquals([
-            'Taught' => 'Has a teacher from Taken',
-            'Neighbour' => 'On the same subject as Taken',
-            'Tagged' => 'On the same subject as Taken',
+            'Taught' => 'Has a teacher from “Taken”',
+            'Neighbour' => 'On the same subject as “Taken”',
+            'Tagged' => 'On the same subject as “Taken”',
             'Unrelated' => 'Open for you to join',
         ], array_combine($this->shown($learner), $this->shown($learner, field: 'reason')));
     }

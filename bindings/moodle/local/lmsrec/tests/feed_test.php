@@ -27,7 +27,6 @@ use local_lmsrec\local\outbox;
  * @license    https://www.gnu.org/copyleft/gpl.html GNU GPL v3 or later
  * @covers \local_lmsrec\local\collector
  */
-#[\PHPUnit\Framework\Attributes\CoversClass(\local_lmsrec\local\collector::class)]
 final class feed_test extends tests\testcase {
     public function test_an_observer_costs_one_insert(): void {
         global $DB;

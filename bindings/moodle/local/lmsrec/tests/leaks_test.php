@@ -26,7 +26,6 @@ use core_availability\tree;
  * @license    https://www.gnu.org/copyleft/gpl.html GNU GPL v3 or later
  * @covers \local_lmsrec\api
  */
-#[\PHPUnit\Framework\Attributes\CoversClass(\local_lmsrec\api::class)]
 final class leaks_test extends tests\testcase {
     /**
      * Closes an activity that is in one learner's list and in another's reason.
@@ -46,7 +45,7 @@ final class leaks_test extends tests\testcase {
         ])->trigger();
         $this->cron();
         $this->assertSame(['Secret', 'Open'], $this->shown($fresh, $course));
-        $this->assertSame(['Comes after Secret'], $this->shown($past, $course, field: 'reason'));
+        $this->assertSame(['Comes after “Secret”'], $this->shown($past, $course, field: 'reason'));
 
         $this->setAdminUser();
         $close($secret, $course);
@@ -73,14 +72,14 @@ final class leaks_test extends tests\testcase {
         [$fresh, $past] = [$this->learner(), $this->learner($secret)];
         $this->cron();
         $this->assertEqualsCanonicalizing(['Secret', 'Open'], $this->shown($fresh));
-        $this->assertSame(['Has a teacher from Secret'], $this->shown($past, field: 'reason'));
+        $this->assertSame(['Has a teacher from “Secret”'], $this->shown($past, field: 'reason'));
 
         $this->setAdminUser();
         $close($secret);
         $this->setUser($fresh);
         $this->assertSame(['Open'], $this->shown($fresh));
         $this->assertNull(api::find($fresh->id, 0, $secret->id));
-        $this->assertSame([$hides ? 'Open for you to join' : 'Has a teacher from Secret'], $this->shown($past, field: 'reason'));
+        $this->assertSame([$hides ? 'Open for you to join' : 'Has a teacher from “Secret”'], $this->shown($past, field: 'reason'));
     }
 
     /**
@@ -90,7 +89,8 @@ final class leaks_test extends tests\testcase {
      * @return callable
      */
     private function module_with(array $fields): callable {
-        return fn($activity) => $GLOBALS['DB']->update_record('course_modules', ['id' => $activity->cmid] + $fields);
+        global $DB;
+        return fn($activity) => $DB->update_record('course_modules', ['id' => $activity->cmid] + $fields);
     }
 
     /**
@@ -104,13 +104,14 @@ final class leaks_test extends tests\testcase {
     }
 
     /**
-     * A function that takes a capability from everyone in a context.
+     * Takes a capability from everyone in a context.
      *
      * @param string $capability
      * @param \context $context
      */
     private function prohibit(string $capability, \context $context): void {
-        assign_capability($capability, CAP_PROHIBIT, $GLOBALS['CFG']->defaultuserroleid, $context);
+        global $CFG;
+        assign_capability($capability, CAP_PROHIBIT, $CFG->defaultuserroleid, $context);
     }
 
     public function test_a_hidden_activity(): void {
@@ -198,7 +199,7 @@ final class leaks_test extends tests\testcase {
         $learner = $this->learner($course);
         $item = $this->grade($learner, $this->activity($course, 'Task', [], 'assign'), 10);
         $this->cron();
-        $this->assertSame(['There is room to improve your score'], $this->shown($learner, $course, 'review', 'reason'));
+        $this->assertSame(['Your score has room to improve'], $this->shown($learner, $course, 'review', 'reason'));
 
         $item->set_hidden(1);
         $this->assertSame([], $this->shown($learner, $course, 'review'));
@@ -222,9 +223,10 @@ final class leaks_test extends tests\testcase {
     }
 
     public function test_a_visible_category_under_a_hidden_one(): void {
-        $this->check_course(function ($course) {
+        global $DB;
+        $this->check_course(function ($course) use ($DB) {
             $parent = \core_course_category::get($course->category)->parent;
-            $GLOBALS['DB']->set_field('course_categories', 'visible', 0, ['id' => $parent]);
+            $DB->set_field('course_categories', 'visible', 0, ['id' => $parent]);
         }, true);
     }
 
@@ -240,15 +242,17 @@ final class leaks_test extends tests\testcase {
     }
 
     public function test_a_course_that_has_ended(): void {
+        global $DB;
         $this->check_course(
-            fn($course) => $GLOBALS['DB']->set_field('course', 'enddate', time() - 1, ['id' => $course->id]),
+            fn($course) => $DB->set_field('course', 'enddate', time() - 1, ['id' => $course->id]),
             false,
         );
     }
 
     public function test_a_course_with_an_enrolment_key(): void {
+        global $DB;
         $this->check_course(
-            fn($course) => $GLOBALS['DB']->set_field('enrol', 'password', 'key', ['id' => $course->entrance]),
+            fn($course) => $DB->set_field('enrol', 'password', 'key', ['id' => $course->entrance]),
             false,
         );
     }
@@ -284,10 +288,11 @@ final class leaks_test extends tests\testcase {
     }
 
     public function test_what_is_closed_does_not_crowd_out_what_is_open(): void {
+        global $DB;
         $taken = $this->course('Taken');
         $cohort = $this->getDataGenerator()->create_cohort();
         foreach (range(0, local\scorer::LENGTH) as $number) {
-            $GLOBALS['DB']->set_field('enrol', 'customint5', $cohort->id, ['id' => $this->course("Closed $number")->entrance]);
+            $DB->set_field('enrol', 'customint5', $cohort->id, ['id' => $this->course("Closed $number")->entrance]);
             $this->activity($taken, "Hidden $number", ['visible' => 0]);
         }
         $this->course('Open', ['category' => $this->getDataGenerator()->create_category()->id]);

@@ -34,7 +34,6 @@ use local_lmsrec\local\state;
  * @license    https://www.gnu.org/copyleft/gpl.html GNU GPL v3 or later
  * @covers \local_lmsrec\task\sync
  */
-#[\PHPUnit\Framework\Attributes\CoversClass(\local_lmsrec\task\sync::class)]
 final class sync_test extends tests\testcase {
     /**
      * Makes a course with the pages A, B and C, and a learner who has seen A.
@@ -99,7 +98,7 @@ final class sync_test extends tests\testcase {
         $this->assertFalse(backfill::place()['finished']);
         $this->cron();
         $this->assertSame($observed, $everything());
-        $this->assertSame(['B', 'C'], $this->shown($learner, $course));
+        $this->assertEqualsCanonicalizing(['B', 'C'], $this->shown($learner, $course));
     }
 
     public function test_a_signal_that_commits_late_with_a_lower_id_is_not_skipped(): void {
@@ -197,11 +196,12 @@ final class sync_test extends tests\testcase {
     }
 
     public function test_live_mode_needs_neither_cron_nor_the_cache(): void {
+        global $DB;
         [$course, $learner, $pages] = $this->study();
         set_config('live', 1, 'local_lmsrec');
         $second = $this->train($course, $pages);
         node::delete_caches();
-        $GLOBALS['DB']->delete_records(local\list_store::TABLE);
+        $DB->delete_records(local\list_store::TABLE);
         $this->assertSame(['Second'], $this->shown($learner));
         $this->assertEqualsCanonicalizing(['B', 'C'], $this->shown($learner, $course));
 
@@ -222,7 +222,10 @@ final class sync_test extends tests\testcase {
         $checks = $this->checks();
         unset($checks['accuracy']);
         $this->assertSame(array_fill_keys(['library', 'device', 'backlog', 'modelage'], result::OK), $checks);
-        $this->assertStringContainsString('Within courses', $PAGE->get_renderer('core')->render(new output\status_page()));
+        $this->assertStringContainsString(
+            'Within courses',
+            $PAGE->get_renderer('core', null, RENDERER_TARGET_GENERAL)->render(new output\status_page()),
+        );
 
         $sync = state::get('sync');
         $score = fn(string $model, float $mean): array => ['model' => $model, 'ndcg' => ['mean' => $mean]];

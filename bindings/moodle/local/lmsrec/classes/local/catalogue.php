@@ -174,7 +174,7 @@ final class catalogue {
      */
     private static function describe(\stdClass $course, int $series): array {
         $records = [
-            Record::course($course->id, $course->fullname, $series),
+            Record::course($course->id, text::title($course->fullname), $series),
             Record::topic($course->id, "category:$course->category"),
         ];
         foreach (\core_tag_tag::get_item_tags('core', 'course', $course->id) as $tag) {

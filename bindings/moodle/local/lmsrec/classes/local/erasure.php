@@ -33,6 +33,8 @@ final class erasure {
     public const TABLE = 'local_lmsrec_erasure';
     /** @var string[] The tables with personal data. Each has a userid and a courseid. */
     public const PERSONAL = [outbox::TABLE, history::TABLE, list_store::TABLE, feedback::TABLE];
+    /** @var int The requests of one step. */
+    private const BATCH = 1000;
 
     /**
      * Erases from the database, and asks for the same in the cache.
@@ -61,13 +63,14 @@ final class erasure {
     }
 
     /**
-     * Carries out the waiting requests in the cache. Only the sync task may call this.
+     * Carries out the next waiting requests in the cache. Only the sync task may call this.
      *
      * @param Engine $engine
+     * @return bool Whether there may be more.
      */
-    public static function finish(Engine $engine): void {
+    public static function step(Engine $engine): bool {
         global $DB;
-        $requests = $DB->get_records(self::TABLE, null, 'id', '*', 0, 1000);
+        $requests = $DB->get_records(self::TABLE, null, 'id', '*', 0, self::BATCH);
         $learners = [];
         foreach ($requests as $request) {
             self::repeat($request);
@@ -78,15 +81,16 @@ final class erasure {
             }
         }
         foreach ($learners as $courseid => $ids) {
-            if ($courseid) {
-                $engine->erase(learners: $ids, course: (string) $courseid);
-            } else {
+            if (!$courseid) {
                 // Opting out as a learner does not stop one from teaching: the catalogue names those who still do again.
                 $engine->erase(learners: $ids, teachers: $ids);
                 catalogue::resend_taught_by($ids);
+            } else if ($ids = array_values(array_diff($ids, $learners[0] ?? []))) {
+                $engine->erase(learners: $ids, course: (string) $courseid);
             }
         }
         $DB->delete_records_list(self::TABLE, 'id', array_keys($requests));
+        return count($requests) === self::BATCH;
     }
 
     /**

@@ -133,11 +133,12 @@ final class list_store {
     public static function mark_all(?int $courseid = null): void {
         global $DB;
         $select = 'due = 0 AND NOT EXISTS (
-                       SELECT 1 FROM {user} u WHERE u.id = {' . self::TABLE . '}.userid AND u.lastaccess BETWEEN 1 AND :away)';
-        $select .= $courseid === null ? '' : ' AND courseid = :courseid';
-        $DB->set_field_select(self::TABLE, 'due', self::ROUTINE, $select, [
-            'away' => time() - self::ACTIVE,
-            'courseid' => $courseid,
-        ]);
+            SELECT 1 FROM {user} u WHERE u.id = {' . self::TABLE . '}.userid AND u.lastaccess < ? AND u.timecreated < ?)';
+        $params = array_fill(0, 2, time() - self::ACTIVE);
+        if ($courseid !== null) {
+            $select .= ' AND courseid = ?';
+            $params[] = $courseid;
+        }
+        $DB->set_field_select(self::TABLE, 'due', self::ROUTINE, $select, $params);
     }
 }

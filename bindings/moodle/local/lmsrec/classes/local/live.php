@@ -50,7 +50,8 @@ final class live {
      * @return array|null Null if live mode is off, or cannot make them.
      */
     public static function lists(int $userid, int $courseid, callable $eligible): ?array {
-        if (!get_config('local_lmsrec', 'live')) {
+        // One who only visits a course has no stored lists there, and gets no live ones.
+        if (!get_config('local_lmsrec', 'live') || ($courseid && !is_enrolled(\context_course::instance($courseid), $userid))) {
             return null;
         }
         $type = $courseid ? concepts::chosen()->type() : 'course';

@@ -31,6 +31,9 @@ use local_lmsrec\local\concepts\concepts;
  * @license    https://www.gnu.org/copyleft/gpl.html GNU GPL v3 or later
  */
 final class records {
+    /** @var int The library would refuse a whole batch for one time near the year 10000. */
+    private const END_OF_TIME = 250000000000;
+
     /**
      * The records of some facts.
      *
@@ -58,7 +61,8 @@ final class records {
      * @return Record|null
      */
     private static function record(fact $fact, concepts $concepts): ?Record {
-        $event = ['learner' => $fact->userid, 'time' => $fact->timeoccurred * 1000 ?: null, 'id' => $fact->fingerprint];
+        $time = $fact->timeoccurred > 0 && $fact->timeoccurred < self::END_OF_TIME ? $fact->timeoccurred * 1000 : null;
+        $event = ['learner' => $fact->userid, 'time' => $time, 'id' => $fact->fingerprint];
         $incourse = $event + ['course' => $fact->courseid];
         $origin = $fact->state === 'chosen' ? Origin::Chosen : Origin::Assigned;
         $action = match ($fact->kind) {

@@ -17,13 +17,23 @@
 namespace local_lmsrec\local;
 
 /**
- * Turns the names that people have typed into plain text.
+ * Turns the names that people have typed into text for a page or the catalogue.
  *
  * @package    local_lmsrec
  * @copyright  2027 the lmsrec contributors
  * @license    https://www.gnu.org/copyleft/gpl.html GNU GPL v3 or later
  */
 final class text {
+    /**
+     * A name as a title in the catalogue, which takes 4,096 bytes at most.
+     *
+     * @param string $name
+     * @return string
+     */
+    public static function title(string $name): string {
+        return \core_text::substr($name, 0, 255);
+    }
+
     /**
      * A name in the user's language. Whatever looks like a tag stays as text, but for multi-language spans.
      *

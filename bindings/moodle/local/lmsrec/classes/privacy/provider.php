@@ -227,7 +227,8 @@ final class provider implements core_userlist_provider, metadata_provider, plugi
     private static function cached(int $userid): array {
         try {
             $cache = CLI_SCRIPT && node::is_working() ? cache::current() : null;
-            return $cache?->engine->exportLearner(learner: (string) $userid) ?? [];
+            $held = $cache?->engine->exportLearner(learner: (string) $userid);
+            return empty($held['known']) ? [] : $held;
         } catch (\Lmsrec\Exception\LmsrecException $fault) {
             mtrace("local_lmsrec exports the history without its copy in the cache: {$fault->getMessage()}");
             return [];

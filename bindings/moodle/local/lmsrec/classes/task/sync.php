@@ -64,6 +64,9 @@ final class sync extends \core\task\scheduled_task {
             // A failed task is put off for up to a day, and the outbox would grow meanwhile.
             mtrace("The library failed: {$fault->getMessage()}");
             $report['error'] = $fault->getMessage();
+            if ($fault instanceof \Lmsrec\Exception\CacheException) {
+                state::set('rebuild', true);
+            }
         }
         state::set('sync', $report);
     }
@@ -76,7 +79,7 @@ final class sync extends \core\task\scheduled_task {
     private static function use_library(): array {
         $cache = cache::claim();
         try {
-            erasure::finish($cache->engine);
+            self::repeat(fn(): bool => erasure::step($cache->engine));
             $described = self::repeat((new catalogue($cache->engine))->step(...));
             $fed = self::repeat($cache->feed(...));
             $status = $cache->engine->status();

@@ -35,7 +35,6 @@ use local_lmsrec\local\node;
  * @license    https://www.gnu.org/copyleft/gpl.html GNU GPL v3 or later
  * @covers \local_lmsrec\privacy\provider
  */
-#[\PHPUnit\Framework\Attributes\CoversClass(\local_lmsrec\privacy\provider::class)]
 final class provider_test extends \local_lmsrec\tests\testcase {
     /** @var int An id that no other bytes will spell. */
     private const ID = 918273645;
@@ -92,8 +91,9 @@ final class provider_test extends \local_lmsrec\tests\testcase {
      * @return int
      */
     private function tables_with(array $conditions): int {
+        global $DB;
         return count(
-            array_filter(erasure::PERSONAL, fn(string $table): bool => $GLOBALS['DB']->record_exists($table, $conditions)),
+            array_filter(erasure::PERSONAL, fn(string $table): bool => $DB->record_exists($table, $conditions)),
         );
     }
 
@@ -168,6 +168,20 @@ final class provider_test extends \local_lmsrec\tests\testcase {
         $this->cron();
         $this->assertSame(0, $this->tables_with(['courseid' => $this->courses[0]->id]));
         $this->assertSame([2, 2], [$this->cached('activity'), $this->cached('enrolments')]);
+    }
+
+    public function test_requests_about_what_the_cache_never_knew_hold_nothing_up(): void {
+        global $DB;
+        [$course, $stranger] = [$this->course(), $this->learner()];
+        $own = \context_user::instance($stranger->id);
+        provider::export_user_data(new approved_contextlist($stranger, 'local_lmsrec', [$own->id]));
+        $this->assertFalse(writer::with_context($own)->has_any_data());
+
+        provider::delete_data_for_all_users_in_context($own);
+        provider::delete_data_for_user($this->request([\context_course::instance($course->id)->id]));
+        delete_course($course, false);
+        $this->assertSame('', $this->cron());
+        $this->assertSame(0, $DB->count_records(erasure::TABLE));
     }
 
     public function test_opting_out_erases_and_records_nothing_more(): void {

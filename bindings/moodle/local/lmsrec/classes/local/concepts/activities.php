@@ -19,6 +19,7 @@ namespace local_lmsrec\local\concepts;
 use Lmsrec\Record;
 use local_lmsrec\local\fact;
 use local_lmsrec\local\series;
+use local_lmsrec\local\text;
 
 /**
  * Activities as concepts. An id is that of a course module.
@@ -38,7 +39,7 @@ final class activities extends concepts {
         $records = [];
         $keys = series::activity_keys($outline);
         foreach (array_values($outline->activities) as $position => $cm) {
-            $records[] = Record::concept($cm->id, $cm->name, $cm->course, $position, "$series:{$keys[$cm->id]}");
+            $records[] = Record::concept($cm->id, text::title($cm->name), $cm->course, $position, "$series:{$keys[$cm->id]}");
             foreach ($outline->prerequisites($cm) ?: [null] as $required) {
                 $records[] = Record::prerequisite($required, concept: $cm->id);
             }

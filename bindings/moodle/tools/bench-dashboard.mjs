@@ -2,7 +2,7 @@
 // They swap halfway, so that their courses make no difference.
 import {browser, logIn, php, placeBlock, site} from './session.mjs';
 
-const ROUNDS = 300;
+const ROUNDS = 150;
 const names = ['learner2', 'learner3'];
 const pages = await Promise.all(names.map(logIn));
 const times = {with: [], without: []};

@@ -43,7 +43,7 @@ test('a learner logs in, and sees courses with images and reasons', async () => 
     assert.match(await block.locator('[data-region=reason]').first().textContent(), /Data Structures|Python/);
     await inspect(learner, '.block_lmsrec', 'dashboard');
     const loaded = await block.locator('li img').evaluateAll((images) => images.map((image) => image.naturalWidth > 0));
-    assert.deepEqual(loaded, [true, true, true, true]);
+    assert.ok(loaded.length > 0 && loaded.every(Boolean));
 });
 
 test('opening an activity changes the list after cron', async () => {

@@ -35,12 +35,13 @@ final class block_test extends \local_lmsrec\tests\testcase {
      * @return \moodle_page
      */
     private function page(?\stdClass $course): \moodle_page {
-        global $PAGE, $USER;
-        $PAGE = new \moodle_page();
-        $PAGE->set_url('/my/index.php');
-        $course ? $PAGE->set_course($course) : $PAGE->set_context(\context_user::instance($USER->id ?: 1));
-        $PAGE->set_pagetype($course ? 'course-view-topics' : 'my-index');
-        return $PAGE;
+        global $USER;
+        $page = new \moodle_page();
+        $page->set_url('/my/index.php');
+        $page->set_course($course ?? get_site());
+        $page->set_context($course ? \context_course::instance($course->id) : \context_user::instance($USER->id ?: 1));
+        $page->set_pagetype($course ? 'course-view-topics' : 'my-index');
+        return $page;
     }
 
     /**

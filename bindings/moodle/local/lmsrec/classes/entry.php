@@ -37,7 +37,7 @@ final class entry {
      * @param string $detail
      * @param string $reason
      * @param \moodle_url $url
-     * @param string $imageurl
+     * @param string|null $imageurl
      */
     private function __construct(
         /** @var string "course", "activity" or "competency". */
@@ -54,8 +54,8 @@ final class entry {
         public readonly string $reason,
         /** @var \moodle_url Where it leads. */
         public readonly \moodle_url $url,
-        /** @var string The address of a course's image, or of an activity's icon. */
-        public readonly string $imageurl,
+        /** @var string|null The address of a course's image, if it has one, or of an activity's icon. */
+        public readonly ?string $imageurl,
     ) {
     }
 
@@ -67,7 +67,6 @@ final class entry {
      * @return self
      */
     public static function of_course(\stdClass $course, string $reason): self {
-        global $OUTPUT;
         return new self(
             'course',
             $course->id,
@@ -76,8 +75,8 @@ final class entry {
             text::plain($course->categoryname, \context_coursecat::instance($course->category)),
             $reason,
             new \moodle_url('/course/view.php', ['id' => $course->id]),
-            \core_course\external\course_summary_exporter::get_course_image($course)
-                ?: $OUTPUT->get_generated_url_for_course($course->context),
+            // Moodle serves its stand-in pattern only to those who are in the course.
+            \core_course\external\course_summary_exporter::get_course_image($course) ?: null,
         );
     }
 

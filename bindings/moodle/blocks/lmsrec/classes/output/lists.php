@@ -54,7 +54,7 @@ final class lists implements \renderable, \templatable {
             $lists[] = [
                 'kind' => $kind,
                 'title' => $this->courseid ? get_string("list:$kind", 'local_lmsrec') : null,
-                'entries' => array_map($this->entry(...), $entries),
+                'entries' => array_map(fn(entry $entry): array => $this->entry($entry, $output), $entries),
             ];
         }
         $url = fn(string $path, array $params = []): string => (new \moodle_url($path, $params))->out(false);
@@ -75,12 +75,14 @@ final class lists implements \renderable, \templatable {
      * What the template needs of one entry.
      *
      * @param entry $entry
+     * @param \renderer_base $output
      * @return array
      */
-    private function entry(entry $entry): array {
+    private function entry(entry $entry, \renderer_base $output): array {
         $params = ['courseid' => $this->courseid, 'id' => $entry->id, 'response' => 'opened', 'sesskey' => sesskey()];
         return [
             'url' => (new \moodle_url('/local/lmsrec/respond.php', $params))->out(false),
+            'colour' => $entry->imageurl ? null : $output->get_generated_color_for_id($entry->courseid),
             'dismisslabel' => get_string('dismiss', 'block_lmsrec', $entry->name),
         ] + get_object_vars($entry);
     }

@@ -108,7 +108,7 @@ final class get_lists extends external_api {
                     'detail' => new external_value(PARAM_RAW, 'Its category, type or activity, escaped for HTML'),
                     'reason' => new external_value(PARAM_RAW, 'Why it is recommended, escaped for HTML'),
                     'url' => new external_value(PARAM_URL, 'Where it leads'),
-                    'imageurl' => new external_value(PARAM_URL, 'Its image or icon'),
+                    'imageurl' => new external_value(PARAM_URL, 'Its image or icon, or null'),
                 ]), 'Best first'),
             ])),
         ]);

@@ -8,16 +8,19 @@
  * Errors.   A call that can fail returns an lmsrec_status and takes `error` last. On failure,
  *           unless `error` is NULL, `*error` is a new object that the caller frees with
  *           lmsrec_error_free. Other outputs are written only on success. Besides the statuses that
- *           its comment names, any such call can return INVALID_ARGUMENT or INTERNAL, and any call
- *           on an engine can return IO, CACHE or BUSY.
+ *           its comment names, any such call can return INVALID_ARGUMENT, FORKED or INTERNAL, and
+ *           any call on an engine can return IO, CACHE or BUSY.
  * Memory.   Each handle has one function that frees it. The library keeps no pointer that it is
  *           given, except a callback and its user pointer. Results outlive their engine.
  * Pointers. A NULL that a comment does not allow is an error, never a crash. Other pointers must
  *           be valid. Strings are UTF-8 and end in NUL.
  * Threads.  Any thread may make any call, and threads may share an engine or read one result at
  *           once. Callbacks run on the thread that made the call.
+ * Fork.     A child can use its parent's engines and open new ones, but not a GPU that the parent
+ *           has started. If it was forked while any call was running, its calls return FORKED.
  * Structs.  Fill a struct with zeros, set its `size` with sizeof, then set what you need. Structs
  *           grow at their end, and zero keeps the earlier behaviour.
+ * Enums.    Later versions may add values, so treat an unknown status as a failure.
  * JSON.     An unknown key in options is an error that names it. Results may gain keys.
  * Times.    Milliseconds since 1970-01-01 UTC.
  * The host. The library does not print, exit, handle signals or change the environment. It starts
@@ -34,12 +37,12 @@
 /**
  * Changes when a program built for an earlier library would break. It is in the SONAME.
  */
-#define LMSREC_ABI_MAJOR 0
+#define LMSREC_ABI_MAJOR 1
 
 /**
  * Rises when calls, fields or constants are added.
  */
-#define LMSREC_ABI_MINOR 1
+#define LMSREC_ABI_MINOR 0
 
 /**
  * The outcome of a call. The numbers never change; later versions may add more.
@@ -101,6 +104,14 @@ enum lmsrec_status
    * A fault in lmsrec itself. The engine can still be used.
    */
   LMSREC_STATUS_INTERNAL = 12,
+  /**
+   * Training would need more memory than the machine has free, or than the host allows.
+   */
+  LMSREC_STATUS_OUT_OF_MEMORY = 13,
+  /**
+   * This process was forked while a call was running, so it cannot use the library.
+   */
+  LMSREC_STATUS_FORKED = 14,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -138,12 +149,45 @@ enum lmsrec_stage
    * Refining a tensor decomposition, counted in steps. A training run has up to two.
    */
   LMSREC_STAGE_DECOMPOSING = 5,
+  /**
+   * Copying the cache to or from a backup, counted in pages.
+   */
+  LMSREC_STAGE_COPYING = 6,
+  /**
+   * Waiting for an import, an erasure or another training run to end. Nothing is counted.
+   */
+  LMSREC_STAGE_WAITING = 7,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
 typedef enum lmsrec_stage lmsrec_stage;
 #else
 typedef uint32_t lmsrec_stage;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+/**
+ * How much a line of the log matters.
+ */
+enum lmsrec_log_level
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : uint32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  /**
+   * What a call has changed.
+   */
+  LMSREC_LOG_LEVEL_INFO = 1,
+  /**
+   * A fault that a call has worked around, and that somebody should mend.
+   */
+  LMSREC_LOG_LEVEL_WARNING = 2,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum lmsrec_log_level lmsrec_log_level;
+#else
+typedef uint32_t lmsrec_log_level;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -679,9 +723,15 @@ typedef struct lmsrec_progress {
 
 /**
  * Takes a report that lives until it returns, and returns 0 to go on or anything else to cancel
- * the call. It may call the library, but must not start an import, throw or longjmp.
+ * the call. It may call the library, but must not throw or longjmp.
  */
 typedef int (*lmsrec_progress_callback)(const struct lmsrec_progress *progress, void *user);
+
+/**
+ * Takes one line of English, which lives until it returns and holds no learner's id. It may call
+ * the library, but must not throw or longjmp.
+ */
+typedef void (*lmsrec_log_callback)(lmsrec_log_level level, const char *message, void *user);
 
 /**
  * One place in a list.
@@ -948,7 +998,7 @@ typedef struct lmsrec_batch {
    */
   const struct lmsrec_record *records;
   /**
-   * At most 10,000,000. The cache is locked while they are written, so thousands suit best.
+   * At most 1,000,000. The cache is locked while they are written, so thousands suit best.
    */
   size_t record_count;
   /**
@@ -985,6 +1035,10 @@ typedef struct lmsrec_written {
    * The cache's change counter afterwards.
    */
   uint64_t change;
+  /**
+   * Records that were dropped, since they have been erased or are past the retention period.
+   */
+  uint64_t erased;
 } lmsrec_written;
 
 
@@ -1026,9 +1080,29 @@ lmsrec_status lmsrec_doctor(const char *options_json,
                             struct lmsrec_error **error);
 
 /**
+ * Replaces the limits that all engines of this process share, for work that starts from now on. A
+ * key that `options_json` lacks has no limit.
+ *
+ * - `threads`: all engines then share one pool of that many, whatever their own `threads`.
+ * - `memory_mb`: the memory of all training runs together. A run waits for others to make room.
+ *   Alone, it learns from fewer learners if it must, or fails with OUT_OF_MEMORY. Runs always stay
+ *   within what the machine and the process's control group have free.
+ * - `trainings`: the runs of training, evaluating or tuning at one time. Further ones wait.
+ */
+lmsrec_status lmsrec_process_limit(const char *options_json, struct lmsrec_error **error);
+
+/**
+ * Gives the GPU and its memory back to the system, until a call needs it again. Engines stay open.
+ * It does nothing where no GPU has been used.
+ *
+ * Errors: BUSY at once while a call is using it; DEVICE.
+ */
+lmsrec_status lmsrec_gpu_release(struct lmsrec_error **error);
+
+/**
  * Opens a home folder, creating it and its cache if need be. `options_json` has:
  *
- * - `home`: the folder, on a local disk.
+ * - `home`: the folder, on a local disk. A network file system is refused.
  * - `model_files`: paths for `lmsrec_engine_load_model`. With exported models and no `home`, the
  *   engine has no cache and writes nothing, and serves only `lmsrec_engine_recommend_each`.
  * - `device`: "auto" (the default), "cpu" or "cuda". Auto takes the GPU, if there is one, for
@@ -1052,8 +1126,8 @@ lmsrec_status lmsrec_engine_open(const char *options_json,
 void lmsrec_engine_close(struct lmsrec_engine *engine);
 
 /**
- * Sets the progress callback of the imports, training runs and large batches of lists that start
- * from now on. NULL removes it. `user` is passed on, and must stay valid until those calls end.
+ * Sets the progress callback of the long calls that start from now on: those that can be
+ * CANCELLED. NULL removes it. `user` is passed on, and must stay valid until those calls end.
  */
 lmsrec_status lmsrec_engine_set_progress(const struct lmsrec_engine *engine,
                                          lmsrec_progress_callback callback,
@@ -1061,9 +1135,17 @@ lmsrec_status lmsrec_engine_set_progress(const struct lmsrec_engine *engine,
                                          struct lmsrec_error **error);
 
 /**
- * Makes the engine's running imports, training runs and large batches of lists return CANCELLED
- * soon, having changed nothing. It does not wait, and later calls are not affected. It is not safe
- * in a signal handler.
+ * Sets the log callback of the calls that start from now on. NULL removes it. `user` is passed on,
+ * and must stay valid until those calls end.
+ */
+lmsrec_status lmsrec_engine_set_log(const struct lmsrec_engine *engine,
+                                    lmsrec_log_callback callback,
+                                    void *user,
+                                    struct lmsrec_error **error);
+
+/**
+ * Makes the engine's running long calls return CANCELLED soon, having changed nothing. It does not
+ * wait, and later calls are not affected. It is not safe in a signal handler.
  */
 lmsrec_status lmsrec_engine_cancel(const struct lmsrec_engine *engine, struct lmsrec_error **error);
 
@@ -1093,14 +1175,21 @@ const char *lmsrec_text_get(const struct lmsrec_text *text);
 void lmsrec_text_free(struct lmsrec_text *text);
 
 /**
- * Imports CSV files, all of them or none. Other writers can go on meanwhile; other imports wait.
- * `options_json` has:
+ * Imports files, all of them or none: CSV, xlsx, Moodle logs, xAPI and Caliper, plain or gzipped.
+ * Other writers can go on meanwhile; other imports wait. `options_json` has:
  *
- * - `paths`: files, and folders whose .csv files are read. Required.
+ * - `paths`: files and folders; "-" is standard input. Required.
  * - `kind`: "enrolments", "courses" and so on, where a header is ambiguous.
+ * - `map`: an object of columns with their headers, such as {"learner": "Matrikel"}.
+ * - `encoding`: that of files without a byte order mark, such as "windows-1252"; by default UTF-8.
+ * - `date_order` ("dmy", "mdy" or "ymd") and `decimal` ("point" or "comma"), where a file does not
+ *   settle them.
+ * - `time_zone`: that of times that name none, such as "Europe/Berlin"; by default UTC.
+ * - `dry_run`: true to store nothing. `skip_bad_rows`: true to count bad rows and go on.
  *
- * `*summary` has `files` (each with `path`, `kind`, `rows` and `ignored_columns`) and the counts of
- * `lmsrec_written`. The caller frees it with `lmsrec_text_free`, or passes NULL.
+ * `*summary` has the counts of `lmsrec_written`, and `files`, each with `path`, `format`, `kind`,
+ * `rows`, `stored`, `duplicates`, `skipped` (counts by reason), `bad_rows`, `renamed_columns` and
+ * `ignored_columns`. The caller frees it with `lmsrec_text_free`, or passes NULL.
  *
  * Errors: INVALID_RECORD, naming the file, line and column; CANCELLED.
  */
@@ -1117,13 +1206,16 @@ lmsrec_status lmsrec_engine_import(const struct lmsrec_engine *engine,
  * - `model`: "auto" (the default), "hhaocr", "ttrkrec", "popular", "syllabus", "markov" or "ease".
  * - `seed`: a whole number, by default 0.
  * - `budget`: the seconds that the run should take at most.
+ * - `fresh`: true to start from scratch. Otherwise the active model is only brought up to date if
+ *   the site is large, few events are new to it, and nothing has been erased since.
  * - `settings`: an object; see docs/auto.md.
  *
  * `*summary` has, among others, `version`, `path`, `device`, `serves` (for "auto", a baseline that
  * did better), `validation` (the scores on held-out items) and `notes`. The caller frees it with
  * `lmsrec_text_free`, or passes NULL.
  *
- * Errors: NOT_ENOUGH_DATA, DEVICE, CANCELLED; BUSY at once if the task is being trained already.
+ * Errors: NOT_ENOUGH_DATA, OUT_OF_MEMORY, DEVICE, CANCELLED; BUSY at once if the task is being
+ * trained already.
  */
 lmsrec_status lmsrec_engine_train(const struct lmsrec_engine *engine,
                                   const char *options_json,
@@ -1135,7 +1227,7 @@ lmsrec_status lmsrec_engine_train(const struct lmsrec_engine *engine,
  * change. `options_json` may be NULL; docs/evaluation.md describes it and the JSON of `*report`,
  * which the caller frees with `lmsrec_text_free`.
  *
- * Errors: NOT_ENOUGH_DATA, DEVICE, CANCELLED.
+ * Errors: NOT_ENOUGH_DATA, OUT_OF_MEMORY, DEVICE, CANCELLED.
  */
 lmsrec_status lmsrec_engine_evaluate(const struct lmsrec_engine *engine,
                                      const char *options_json,
@@ -1149,7 +1241,7 @@ lmsrec_status lmsrec_engine_evaluate(const struct lmsrec_engine *engine,
  * `*summary` has the `settings` that were stored and every one of the `trials`. The caller frees it
  * with `lmsrec_text_free`, or passes NULL.
  *
- * Errors: NOT_ENOUGH_DATA, DEVICE, CANCELLED.
+ * Errors: NOT_ENOUGH_DATA, OUT_OF_MEMORY, DEVICE, CANCELLED.
  */
 lmsrec_status lmsrec_engine_tune(const struct lmsrec_engine *engine,
                                  const char *options_json,
@@ -1168,9 +1260,9 @@ lmsrec_status lmsrec_engine_load_model(const struct lmsrec_engine *engine,
 
 /**
  * Describes the home as JSON: `home`, `device`, `threads`, `change` (the change counter), `counts`,
- * `cursors`, `models` (the training summary of each active model), `training_due` (the tasks that
- * should be trained, each with why) and `feedback` (for each `task` and model `version`: `shown`,
- * `open_rate`, `dismiss_rate` and `enrol_rate`).
+ * `cursors`, `retention_days`, `models` (the training summary of each active model), `training_due`
+ * (the tasks that should be trained, each with why) and `feedback` (for each `task` and model
+ * `version`: `shown`, `learners`, `open_rate`, `dismiss_rate` and `enrol_rate`).
  *
  * The caller frees `*status` with `lmsrec_text_free`.
  */
@@ -1286,6 +1378,86 @@ lmsrec_status lmsrec_engine_recommend_all(const struct lmsrec_engine *engine,
 lmsrec_status lmsrec_engine_record(const struct lmsrec_engine *engine,
                                    const struct lmsrec_batch *batch,
                                    struct lmsrec_written *written,
+                                   struct lmsrec_error **error);
+
+/**
+ * Erases events, learners or teachers. When it returns, no file of the home holds a trace of them,
+ * and no later import, batch or restore brings them back. It takes about as long as copying the
+ * cache, for one learner or for many, and other writers wait meanwhile. `options_json` has:
+ *
+ * - `learners`, `teachers`: arrays of ids.
+ * - `course`: only the learners' events in this course and its concepts.
+ * - `before`: only the events that are dated before this time. By itself, those of all learners.
+ * - `everyone`: true for the events of all learners in `course`.
+ * - `retention_days`: from now on, events are kept for this long; 0 keeps them for good.
+ *
+ * `*erased` has the counts `learners` (of whom nothing is left), `teachers`, `events` and
+ * `untimed_kept`. The caller frees it with `lmsrec_text_free`, or passes NULL. Models keep the
+ * influence of those events until they are next trained, which `lmsrec_engine_status` then
+ * reports as due.
+ *
+ * Errors: BUSY in a callback. After any other failure, repeat the call.
+ */
+lmsrec_status lmsrec_engine_erase(const struct lmsrec_engine *engine,
+                                  const char *options_json,
+                                  struct lmsrec_text **erased,
+                                  struct lmsrec_error **error);
+
+/**
+ * Gives everything that the cache holds on the `learner` of `options_json`: `learner`, `known`,
+ * their `group` and `use` if any were recorded, and the arrays `enrolments`, `activity`,
+ * `assessments` and `feedback`, oldest first, with the columns of the record format.
+ *
+ * The caller frees `*records` with `lmsrec_text_free`.
+ */
+lmsrec_status lmsrec_engine_export_learner(const struct lmsrec_engine *engine,
+                                           const char *options_json,
+                                           struct lmsrec_text **records,
+                                           struct lmsrec_error **error);
+
+/**
+ * Writes the cache as it is at one moment, with the active models, to the `path` of `options_json`.
+ * Other calls go on meanwhile. The file appears whole, or not at all.
+ *
+ * `*summary` has `counts` and the number of `models`. The caller frees it with `lmsrec_text_free`,
+ * or passes NULL.
+ *
+ * Errors: CANCELLED.
+ */
+lmsrec_status lmsrec_engine_backup(const struct lmsrec_engine *engine,
+                                   const char *options_json,
+                                   struct lmsrec_text **summary,
+                                   struct lmsrec_error **error);
+
+/**
+ * Replaces the home's records, cursors and models with those of the backup at the `path` of
+ * `options_json`, at one moment or not at all. Engines that have the home open go on from there.
+ * What has been erased from this home stays erased.
+ *
+ * `*summary` is as for `lmsrec_engine_backup`, with `erased`: what was left out for that reason.
+ * The caller frees it with `lmsrec_text_free`, or passes NULL.
+ *
+ * Errors: INVALID_MODEL, NEWER_FORMAT, CANCELLED; BUSY at once in a callback or during training.
+ */
+lmsrec_status lmsrec_engine_restore(const struct lmsrec_engine *engine,
+                                    const char *options_json,
+                                    struct lmsrec_text **summary,
+                                    struct lmsrec_error **error);
+
+/**
+ * Writes one HTML page, which needs no network and no script: how good the models are, how healthy
+ * the data is, and what is happening in one course. It names no learner. `options_json` has:
+ *
+ * - `output`: the file. Required.
+ * - `course`: its id; by default, the course in which the most learners study.
+ *
+ * `*summary` has that `course`, or null. The caller frees it with `lmsrec_text_free`, or passes NULL.
+ *
+ * Errors: CANCELLED.
+ */
+lmsrec_status lmsrec_engine_report(const struct lmsrec_engine *engine,
+                                   const char *options_json,
+                                   struct lmsrec_text **summary,
                                    struct lmsrec_error **error);
 
 #ifdef __cplusplus

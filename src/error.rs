@@ -32,6 +32,10 @@ pub enum Status {
     Cancelled = 11,
     /// A fault in lmsrec itself. The engine can still be used.
     Internal = 12,
+    /// Training would need more memory than the machine has free, or than the host allows.
+    OutOfMemory = 13,
+    /// This process was forked while a call was running, so it cannot use the library.
+    Forked = 14,
 }
 
 /// A failure, with a message that names its cause.
@@ -70,12 +74,15 @@ impl Error {
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
         use rusqlite::ErrorCode::{CannotOpen, DatabaseBusy, DiskFull, ReadOnly, SystemIoFailure};
-        let status = match error.sqlite_error_code() {
-            Some(DatabaseBusy) => Status::Busy,
-            Some(CannotOpen | DiskFull | ReadOnly | SystemIoFailure) => Status::Io,
-            _ => Status::Cache,
+        let (status, advice) = match error.sqlite_error_code() {
+            Some(DatabaseBusy) => (Status::Busy, ""),
+            Some(CannotOpen | ReadOnly) => {
+                (Status::Io, "; this user must be able to write the home and its files")
+            }
+            Some(DiskFull | SystemIoFailure) => (Status::Io, "; check the disk and its free space"),
+            _ => (Status::Cache, ""),
         };
-        status.error(format!("the cache: {error}"))
+        status.error(format!("the cache: {error}{advice}"))
     }
 }
 
@@ -83,6 +90,9 @@ impl From<candle_core::Error> for Error {
     fn from(error: candle_core::Error) -> Self {
         match error {
             candle_core::Error::WithBacktrace { inner, .. } => Self::from(*inner),
+            candle_core::Error::Cuda(error) if error.to_string().contains("OUT_OF_MEMORY") => {
+                Status::Device.error("the GPU is out of memory; free some, or use the device `cpu`")
+            }
             candle_core::Error::Cuda(error) => Status::Device.error(format!("CUDA: {error}")),
             error => Status::Internal.error(error.to_string()),
         }

@@ -24,23 +24,29 @@ pub mod ops;
 mod progress;
 mod recommend;
 mod record;
+mod report;
+mod sorter;
 #[doc(hidden)]
 pub mod store;
 #[doc(hidden)]
 pub mod train;
 
-pub use compute::{DeviceChoice, DeviceKind};
+pub use compute::{DeviceChoice, DeviceKind, Limits};
 pub use dataset::Task;
 pub use engine::{
-    BuildInfo, Check, DoctorOptions, Engine, EngineOptions, EngineStatus, ModelAction, ModelInfo,
-    ProgressCallback, Stale, StaleOptions, Verdict, build_info, doctor,
+    BackupOptions, BackupSummary, BenchOptions, BuildInfo, Check, DoctorOptions, Engine,
+    EngineOptions, EngineStatus, ExportOptions, LogCallback, LogLevel, ModelAction, ModelInfo,
+    ProgressCallback, Stale, StaleOptions, Timing, Verdict, build_info, doctor, release_gpu,
+    set_limits,
 };
 pub use error::{Error, Result, Status};
 pub use eval::{
     Band, EvaluateOptions, Evaluation, Metrics, ModelEvaluation, ScoredList, Split, Trial,
     TuneOptions, Tuning,
 };
-pub use import::{FileSummary, ImportOptions, ImportSummary, OwnFilter, read_filters};
+pub use import::{
+    DateOrder, Decimal, FileSummary, Format, ImportOptions, ImportSummary, OwnFilter, read_filters,
+};
 pub use metrics::Estimate;
 pub use ops::MAX_TOP;
 pub use progress::{Progress, Stage};
@@ -52,8 +58,9 @@ pub use record::{
     Action, ItemStatus, Kind, Level, MAX_ID_BYTES, MAX_TEXT_BYTES, Origin, Outcome, Record,
     Response, Usage, parse_time,
 };
-pub use store::{Batch, Counts, Cursor, Feedback, Written};
+pub use report::{ReportOptions, ReportSummary};
+pub use store::{Batch, Counts, Cursor, EraseOptions, Erased, Feedback, MAX_BATCH, Written};
 pub use train::{
-    ActiveScore, Changes, Findings, LearningCurve, ModelChoice, Score, TrainOptions, Training,
-    Validation,
+    ActiveScore, BandScore, Changes, Findings, LearningCurve, ModelChoice, Profile, Score,
+    TrainOptions, Training, Update, Validation,
 };

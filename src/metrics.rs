@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The shortest history of each band by which scores are told apart.
+pub const BANDS: [usize; 6] = [0, 1, 3, 6, 11, 31];
 /// Standard errors in half of a 95% confidence interval.
 const Z_95: f64 = 1.96;
 

@@ -26,6 +26,10 @@ pub enum Stage {
     Recommending = 4,
     /// Refining a tensor decomposition, counted in steps. A training run has up to two.
     Decomposing = 5,
+    /// Copying the cache to or from a backup, counted in pages.
+    Copying = 6,
+    /// Waiting for an import, an erasure or another training run to end. Nothing is counted.
+    Waiting = 7,
 }
 
 impl Stage {

@@ -1,12 +1,12 @@
 //! The command line.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use lmsrec::{
-    DeviceChoice, EngineOptions, EvaluateOptions, Kind, ModelAction, ModelChoice, Split, Task,
-    TuneOptions,
+    DeviceChoice, EngineOptions, EraseOptions, EvaluateOptions, ImportOptions, Limits, ModelAction,
+    ModelChoice, Split, Task, TuneOptions,
 };
 
 use crate::lists::{ListOptions, Recommend};
@@ -22,17 +22,20 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Generate a small synthetic campus, train on it and print some lists
-    Demo,
-    /// Read CSV files into the cache, all of them or none
+    Demo {
+        /// Keep the campus in this new home, to try the other commands on
+        #[arg(long, value_name = "DIR")]
+        keep: Option<PathBuf>,
+    },
+    /// Read files into the cache, all of them or none
     Import {
         #[command(flatten)]
         home: Home,
-        /// Files, or folders of .csv files. A file is recognised by its header
-        #[arg(required = true)]
-        paths: Vec<PathBuf>,
-        /// The kind of every file, where a header is ambiguous
-        #[arg(long)]
-        kind: Option<Kind>,
+        #[command(flatten)]
+        options: ImportOptions,
+        /// With json, the summary goes to standard output
+        #[arg(long, default_value = "table")]
+        format: ReportFormat,
     },
     /// Train a model and make it the active one
     Train {
@@ -42,6 +45,9 @@ pub enum Command {
         work: Work,
         #[arg(long, default_value = "auto")]
         model: ModelChoice,
+        /// Start from scratch, even where the active model could be brought up to date
+        #[arg(long)]
+        fresh: bool,
         #[command(flatten)]
         effort: Effort,
         #[command(flatten)]
@@ -130,6 +136,60 @@ pub enum Command {
         #[arg(long, value_name = "TIME", value_parser = lmsrec::parse_time)]
         time: Option<i64>,
     },
+    /// Erase learners, teachers or old events, so that no trace is left and no import brings them back
+    Erase {
+        #[command(flatten)]
+        home: Home,
+        #[command(flatten)]
+        options: EraseOptions,
+        #[arg(long, default_value = "table")]
+        format: ReportFormat,
+    },
+    /// Print, as JSON, everything that is held on a learner
+    Export {
+        #[command(flatten)]
+        home: Home,
+        #[arg(long, value_name = "ID", allow_hyphen_values = true)]
+        learner: String,
+    },
+    /// Write the cache and the active models to one file, while the home is in use
+    Backup {
+        #[command(flatten)]
+        home: Home,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Replace a home's records and models with those of a backup
+    Restore {
+        #[command(flatten)]
+        home: Home,
+        #[arg(value_name = "FILE")]
+        path: PathBuf,
+    },
+    /// Write one HTML page on the models, the data and one course
+    Report {
+        #[command(flatten)]
+        home: Home,
+        #[command(flatten)]
+        output: Output,
+        /// The course to look at [default: the one in which the most learners study]
+        #[arg(long, value_name = "ID", allow_hyphen_values = true)]
+        course: Option<String>,
+    },
+    /// Time each feature on this machine, on a copy of a home or on some files
+    Bench {
+        #[command(flatten)]
+        home: Home,
+        #[command(flatten)]
+        work: Work,
+        /// Files or folders to import into the copy. With these, no home is needed
+        paths: Vec<PathBuf>,
+        /// Time training too, even if the home has a model
+        #[arg(long)]
+        train: bool,
+        #[arg(long, default_value = "table")]
+        format: ReportFormat,
+    },
     /// Check the build, the machine and a home, and say what to do about each fault
     Doctor {
         #[command(flatten)]
@@ -167,6 +227,24 @@ impl Home {
     }
 }
 
+/// A file to write, with or without `--output` before it.
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+pub struct Output {
+    /// The file to write
+    #[arg(value_name = "FILE")]
+    file: Option<PathBuf>,
+    /// The same as FILE
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl Output {
+    pub fn path(self) -> PathBuf {
+        self.file.or(self.output).unwrap_or_default()
+    }
+}
+
 #[derive(Args, Clone, Copy, Default)]
 pub struct Work {
     #[arg(long, default_value = "course")]
@@ -186,6 +264,17 @@ pub struct Effort {
     /// The time to take at most
     #[arg(long, value_name = "SECONDS")]
     pub budget: Option<f64>,
+    /// The memory to take at most [default: what is free]
+    #[arg(long, value_name = "MB")]
+    pub memory: Option<NonZeroU32>,
+}
+
+impl Effort {
+    /// Limits the memory, and gives the seed and the budget.
+    pub fn apply(self) -> lmsrec::Result<(u64, Option<f64>)> {
+        lmsrec::set_limits(Limits { memory_mb: self.memory, ..Limits::default() })?;
+        Ok((self.seed, self.budget))
+    }
 }
 
 #[derive(Args)]

@@ -20,6 +20,8 @@ pub fn with_bar<T>(engine: &Engine, work: impl FnOnce() -> T) -> T {
             Stage::Training if epoch == 0 => "Catching up".into(),
             Stage::Training => format!("Training, epoch {epoch}"),
             Stage::Decomposing => "Decomposing".into(),
+            Stage::Copying => "Copying".into(),
+            Stage::Waiting => "Waiting".into(),
             Stage::Recommending => "Making lists".into(),
         });
         true

@@ -1,6 +1,8 @@
-//! `lmsrec demo`: the whole path on a generated campus, in a folder that is removed afterwards.
+//! `lmsrec demo`: the whole path on a generated campus, in a folder that is removed afterwards
+//! unless it is to be kept.
 
 use std::io::Write;
+use std::path::PathBuf;
 
 use lmsrec::{
     Batch, Engine, EngineOptions, Entry, Kind, Learners, Record, Request, Task, TrainOptions,
@@ -113,10 +115,13 @@ const SUBJECTS: [(&str, [&str; 6]); 8] = [
     ),
 ];
 
-pub fn run(out: &mut impl Write) -> Result<()> {
-    let home = tempfile::tempdir()?;
-    let engine =
-        Engine::open(&EngineOptions { home: home.path().into(), ..EngineOptions::default() })?;
+pub fn run(out: &mut impl Write, keep: Option<PathBuf>) -> Result<()> {
+    if let Some(home) = keep.as_ref().filter(|home| home.exists()) {
+        return Err(format!("{}: exists already; name a new folder", home.display()).into());
+    }
+    let scratch = tempfile::tempdir()?;
+    let home = keep.unwrap_or_else(|| scratch.path().into());
+    let engine = Engine::open(&EngineOptions { home, ..EngineOptions::default() })?;
     let random = &mut Xoshiro256PlusPlus::seed_from_u64(1);
     let learners: Vec<(String, Vec<&str>)> =
         (1..=LEARNERS).map(|n| (format!("learner-{n}"), study(random))).collect();

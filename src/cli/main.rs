@@ -10,15 +10,17 @@ mod scores;
 use std::error::Error;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 use lmsrec::{
-    Changes, DoctorOptions, Engine, EngineOptions, EvaluateOptions, ImportOptions, ModelAction,
-    StaleOptions, TrainOptions, TuneOptions, Verdict,
+    BackupOptions, BenchOptions, Changes, DoctorOptions, Engine, EngineOptions, EvaluateOptions,
+    ExportOptions, LogLevel, ModelAction, ReportOptions, StaleOptions, TrainOptions, TuneOptions,
+    Verdict,
 };
 
-use self::arguments::{Arguments, Command, Effort, Home, Work};
+use self::arguments::{Arguments, Command, Home, Work};
 use self::bar::with_bar;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -42,16 +44,57 @@ fn main() -> ExitCode {
 
 fn run(command: Command, out: &mut impl Write) -> Result<()> {
     match command {
-        Command::Demo => demo::run(out)?,
-        Command::Import { home, paths, kind } => {
-            let engine = Engine::open(&home.options(&Work::default(), Vec::new())?)?;
-            let summary = with_bar(&engine, || engine.import(&ImportOptions { paths, kind }))?;
-            eprint!("{}", output::import_summary(&summary));
+        Command::Demo { keep } => demo::run(out, keep)?,
+        Command::Import { home, options, format } => {
+            let (mut home, scratch) =
+                (home.options(&Work::default(), Vec::new())?, tempfile::tempdir);
+            // A dry run leaves no new home behind.
+            let scratch = (options.dry_run && !home.home.exists()).then(scratch).transpose()?;
+            home.home = scratch.as_ref().map_or(home.home, |own| own.path().into());
+            let engine = create(&home)?;
+            let summary = with_bar(&engine, || engine.import(&options))?;
+            output::write_outcome(out, &summary, format, output::import_summary)?;
         }
-        Command::Train { home, work, model, effort: Effort { seed, budget }, settings } => {
-            let (engine, settings) =
-                (open_existing(home, &work)?, Changes::from_iter(settings.changes));
-            let options = TrainOptions { task: work.task, model, seed, settings, budget };
+        Command::Erase { home, options, format } => {
+            let erased = open_existing(home, &Work::default())?.erase(&options)?;
+            output::write_outcome(out, &erased, format, output::erased)?;
+        }
+        Command::Export { home, learner } => {
+            let records = open_existing(home, &Work::default())?
+                .export_learner(&ExportOptions { learner })?;
+            writeln!(out, "{records:#}")?;
+        }
+        Command::Backup { home, output } => {
+            let (engine, path) = (open_existing(home, &Work::default())?, output.path());
+            let summary = with_bar(&engine, || engine.backup(&BackupOptions { path }))?;
+            eprint!("Backed up {}", output::backup_summary(&summary));
+        }
+        Command::Report { home, output, course } => {
+            let (engine, output) = (open_existing(home, &Work::default())?, output.path());
+            with_bar(&engine, || engine.report(&ReportOptions { output: output.clone(), course }))?;
+            eprintln!("Wrote {}", output.display());
+        }
+        Command::Bench { mut home, work, paths, train, format } => {
+            let scratch = (home.folder.is_none() && !paths.is_empty())
+                .then(|| tempfile::tempdir_in("."))
+                .transpose()?;
+            home.folder = home.folder.or(scratch.as_ref().map(|own| own.path().into()));
+            let (engine, options) =
+                (open_existing(home, &work)?, BenchOptions { task: work.task, paths, train });
+            let timings = with_bar(&engine, || engine.bench(&options))?;
+            output::write_report(out, &timings, format, |out, all| {
+                scores::write_timings(out, all)
+            })?;
+        }
+        Command::Restore { home, path } => {
+            let engine = create(&home.options(&Work::default(), Vec::new())?)?;
+            let summary = with_bar(&engine, || engine.restore(&BackupOptions { path }))?;
+            eprint!("Restored {}", output::backup_summary(&summary));
+        }
+        Command::Train { home, work, model, fresh, effort, settings } => {
+            let (engine, (seed, budget)) = (open_existing(home, &work)?, effort.apply()?);
+            let settings = Changes::from_iter(settings.changes);
+            let options = TrainOptions { task: work.task, model, seed, settings, budget, fresh };
             eprint!("{}", scores::model_summary(&with_bar(&engine, || engine.train(&options))?));
         }
         Command::Evaluate {
@@ -68,7 +111,7 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
             settings,
             format,
         } => {
-            let (engine, Effort { seed, budget }) = (open_existing(home, &work)?, effort);
+            let (engine, (seed, budget)) = (open_existing(home, &work)?, effort.apply()?);
             let (task, models, settings) = (work.task, model, Changes::from_iter(settings.changes));
             let options = EvaluateOptions {
                 task,
@@ -86,8 +129,8 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
             let evaluation = with_bar(&engine, || engine.evaluate(&options))?;
             output::write_report(out, &evaluation, format, scores::write_evaluation)?;
         }
-        Command::Tune { home, work, trials, effort: Effort { seed, budget }, format } => {
-            let engine = open_existing(home, &work)?;
+        Command::Tune { home, work, trials, effort, format } => {
+            let (engine, (seed, budget)) = (open_existing(home, &work)?, effort.apply()?);
             let options = TuneOptions { task: work.task, seed, trials, budget };
             let tuning = with_bar(&engine, || engine.tune(&options))?;
             output::write_report(out, &tuning, format, scores::write_tuning)?;
@@ -100,7 +143,7 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
             let action = action.unwrap_or(ModelAction::List {});
             let options = home.options(&Work::default(), Vec::new())?;
             let creates = matches!(action, ModelAction::Import { .. });
-            let engine = if creates { Engine::open(&options)? } else { open(&options)? };
+            let engine = if creates { create(&options)? } else { open(&options)? };
             output::write_report(out, &engine.models(&action)?, format, |out, all| {
                 scores::write_models(out, all)
             })?;
@@ -150,5 +193,15 @@ fn open(options: &EngineOptions) -> Result<Engine> {
             format!("{}: no such folder; `lmsrec import` creates a home", home.display()).into()
         );
     }
-    Ok(Engine::open(options)?)
+    create(options)
+}
+
+fn create(options: &EngineOptions) -> Result<Engine> {
+    let engine = Engine::open(options)?;
+    engine.set_log(Some(Arc::new(|level, line| {
+        if level == LogLevel::Warning {
+            eprintln!("warning: {line}");
+        }
+    })));
+    Ok(engine)
 }

@@ -3,7 +3,10 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use lmsrec::{Check, EngineStatus, Feedback, ImportSummary, Item, Lists, Reason, Task, Written};
+use lmsrec::{
+    BackupSummary, Check, EngineStatus, Erased, Feedback, FileSummary, ImportSummary, Item, Lists,
+    Reason, Task, Written,
+};
 use serde::Serialize;
 use serde_json::json;
 use tabwriter::TabWriter;
@@ -116,6 +119,18 @@ pub fn write_report<W: Write, T: Serialize>(
     }
 }
 
+/// What a command has changed is a message, unless JSON is asked for.
+pub fn write_outcome<T: Serialize>(
+    out: &mut impl Write,
+    outcome: &T,
+    format: ReportFormat,
+    as_text: impl Fn(&T) -> String,
+) -> io::Result<()> {
+    write_report(out, outcome, format, |_, outcome| {
+        io::stderr().write_all(as_text(outcome).as_bytes())
+    })
+}
+
 pub fn write_status(out: &mut impl Write, status: &EngineStatus) -> io::Result<()> {
     let build = lmsrec::build_info();
     let mut table = TabWriter::new(&mut *out);
@@ -129,10 +144,15 @@ pub fn write_status(out: &mut impl Write, status: &EngineStatus) -> io::Result<(
     for (name, value) in &status.cursors {
         writeln!(table, "cursor {name}\t{}", value.escape_debug())?;
     }
+    if let Some(days) = status.retention_days {
+        writeln!(table, "retention\t{days} days")?;
+    }
     for (task, why) in &status.training_due {
         writeln!(table, "{task} training\tis due: {why}")?;
     }
-    for Feedback { task, version, shown, open_rate, dismiss_rate, enrol_rate } in &status.feedback {
+    for Feedback { task, version, shown, open_rate, dismiss_rate, enrol_rate, .. } in
+        &status.feedback
+    {
         let model =
             version.map_or("lists before any model".into(), |version| format!("model {version}"));
         let [opened, taken, dismissed] =
@@ -161,12 +181,47 @@ pub fn write_checks(out: &mut impl Write, checks: &[Check]) -> io::Result<()> {
 pub fn import_summary(summary: &ImportSummary) -> String {
     let mut lines = Vec::new();
     for file in &summary.files {
-        lines.push(format!("{}: {} rows of {}", file.path, file.rows, file.kind));
+        let FileSummary { path, format, rows, stored, duplicates, .. } = file;
+        let kind = file.kind.map(|kind| format!(" of {kind}")).unwrap_or_default();
+        let skipped: u64 = file.skipped.values().sum();
+        lines.push(format!(
+            "{path}: {format}, {rows} rows{kind}; {stored} stored, {duplicates} duplicated, {skipped} skipped"
+        ));
+        lines.extend(file.skipped.iter().map(|(why, count)| format!("  {count} skipped: {why}")));
+        lines.extend(file.bad_rows.iter().map(|fault| format!("    {fault}")));
+        let renamed = file.renamed_columns.iter();
+        lines.extend(renamed.map(|(column, header)| format!("  `{header}` was read as {column}")));
         if !file.ignored_columns.is_empty() {
             lines.push(format!("  ignored columns: {:?}", file.ignored_columns));
         }
     }
     let Written { events, duplicates, catalogue_rows, .. } = summary.written;
-    lines.push(format!("Stored {events} events and {catalogue_rows} catalogue rows; {duplicates} events were there already"));
+    let done = if summary.dry_run { "A dry run. It would have stored" } else { "Stored" };
+    lines.push(format!("{done} {events} events and {catalogue_rows} catalogue rows; {duplicates} events were there already"));
     lines.join("\n") + "\n"
+}
+
+pub fn erased(&Erased { learners, teachers, events, untimed_kept }: &Erased) -> String {
+    let mut lines =
+        vec![format!("Erased {events} events, {learners} learners and {teachers} teachers")];
+    lines.extend(
+        (untimed_kept > 0).then(|| format!("{untimed_kept} events have no time, and were kept")),
+    );
+    lines.extend(
+        (events + teachers > 0)
+            .then(|| "Train again to remove their influence on the models".into()),
+    );
+    lines.join("\n") + "\n"
+}
+
+pub fn backup_summary(BackupSummary { counts, models, erased }: &BackupSummary) -> String {
+    let events = counts.enrolments + counts.activity + counts.assessments + counts.feedback;
+    let erased = erased.filter(|erased| erased.events > 0);
+    let rest = erased
+        .map(|own| format!("; {} events that have been erased since were left out", own.events));
+    format!(
+        "{events} events of {} learners, and {models} models{}\n",
+        counts.learners,
+        rest.unwrap_or_default()
+    )
 }

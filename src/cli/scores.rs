@@ -1,8 +1,8 @@
-//! How training runs, evaluations and searches are printed.
+//! How training runs, evaluations, searches and benchmarks are printed.
 
 use std::io::{self, Write};
 
-use lmsrec::{Estimate, Evaluation, Findings, ModelInfo, Split, Tuning};
+use lmsrec::{Estimate, Evaluation, Findings, ModelInfo, Split, Timing, Tuning};
 use serde_json::json;
 use tabwriter::TabWriter;
 
@@ -19,6 +19,10 @@ pub fn model_summary(ModelInfo { task, version, path, training: run, .. }: &Mode
             run.learners, run.items, run.seconds, run.device
         ),
     ];
+    let update = run.findings.update;
+    lines.extend(update.map(|own| {
+        format!("  an update of version {}, whose scores follow; --fresh trains anew", own.from)
+    }));
     if validation.learners > 0 {
         let scores =
             validation.scores.iter().map(|own| format!("{} {:.4}", own.model, own.ndcg.mean));
@@ -105,4 +109,18 @@ pub fn write_tuning(out: &mut impl Write, tuning: &Tuning) -> io::Result<()> {
         );
     }
     writeln!(out, "\nTraining now uses {}.", json!(tuning.settings))
+}
+
+pub fn write_timings(out: &mut impl Write, timings: &[Timing]) -> io::Result<()> {
+    let time = |seconds: f64| match seconds {
+        ..0.1 => format!("{:.3} ms", 1000.0 * seconds),
+        _ => format!("{seconds:.2} s"),
+    };
+    let mut table = TabWriter::new(out);
+    writeln!(table, "feature\tcalls\tmedian\t99th percentile")?;
+    for Timing { feature, calls, seconds, slowest_seconds } in timings {
+        let slowest = if *calls > 1 { time(*slowest_seconds) } else { String::new() };
+        writeln!(table, "{feature}\t{calls}\t{}\t{slowest}", time(*seconds))?;
+    }
+    table.flush()
 }

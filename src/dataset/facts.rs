@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ItemName, Reader, Task};
+use super::{Contact, ItemName, Reader, Task};
 use crate::error::Result;
 use crate::ops::Jagged;
 use crate::store::{ItemRow, Key, Snapshot};
@@ -131,10 +131,19 @@ impl Facts {
         places.binary_search_by_key(&course, |place| place.course).ok().map(|at| places[at])
     }
 
+    /// The course that a contact names, or else those of its concept.
+    pub fn courses_of(&self, contact: &Contact) -> impl Iterator<Item = u32> + use<'_> {
+        let places =
+            if contact.course.is_none() { self.places.row(contact.item as usize) } else { &[] };
+        contact.course.into_iter().chain(places.iter().map(|place| place.course))
+    }
+
     /// The items that are in none of these courses.
     pub fn outside(&self, courses: &[u32]) -> Vec<u32> {
-        let within = |item| courses.iter().any(|&course| self.place(item, course).is_some());
-        (0..self.items() as u32).filter(|&item| !within(item)).collect()
+        let mut outside = vec![true; self.items()];
+        let members = courses.iter().flat_map(|&course| self.topics.items.row(course as usize));
+        members.for_each(|&item| outside[item as usize] = false);
+        (0..).zip(outside).filter(|own| own.1).map(|own| own.0).collect()
     }
 }
 

@@ -25,11 +25,9 @@ pub use trail::{COURSES_AT_ONCE, Step, Trail, Trails};
 
 use crate::error::Result;
 use crate::progress::{Report, Stage};
+pub use crate::record::DAY;
 use crate::record::{Outcome, Usage};
 use crate::store::{LearnerRow, Snapshot};
-
-/// Milliseconds.
-pub const DAY: i64 = 86_400_000;
 
 /// What is recommended.
 #[repr(u32)]
@@ -115,6 +113,10 @@ impl Dataset {
         data.mark_completable();
         data.settle_chosen();
         Ok(data)
+    }
+
+    pub fn contacts(&self) -> usize {
+        self.studies.iter().map(|study| study.contacts.len()).sum()
     }
 
     /// The data as it was before each learner's contact at `cuts`.

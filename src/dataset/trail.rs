@@ -46,7 +46,7 @@ impl Trail {
     /// Of the latest `most` contacts. If there are any `courses`, only those in them count.
     pub fn new(contacts: &[Contact], facts: &Facts, courses: &[u32], most: usize) -> Self {
         let within = |contact: &&Contact| {
-            courses.is_empty() || courses_of(contact, facts).any(|own| courses.contains(&own))
+            courses.is_empty() || facts.courses_of(contact).any(|own| courses.contains(&own))
         };
         let latest = |chosen, most| {
             let latest = contacts.iter().rev().filter(|contact| contact.chosen == chosen);
@@ -101,17 +101,11 @@ fn shared(tied: &[Step], weight: f32) -> impl Iterator<Item = (u32, f32)> {
     tied.iter().map(move |step| (step.item, weight / tied.len() as f32))
 }
 
-fn courses_of<'a>(contact: &Contact, facts: &'a Facts) -> impl Iterator<Item = u32> + use<'a> {
-    let places =
-        if contact.course.is_none() { facts.places.row(contact.item as usize) } else { &[] };
-    contact.course.into_iter().chain(places.iter().map(|place| place.course))
-}
-
 /// Steps course by course. A concept of several courses was met in the one that explains the most
 /// contacts.
 fn placed(contacts: &[&Contact], facts: &Facts, courses: &[u32]) -> Vec<Step> {
     let options = |contact| {
-        courses_of(contact, facts).filter(|own| courses.is_empty() || courses.contains(own))
+        facts.courses_of(contact).filter(|own| courses.is_empty() || courses.contains(own))
     };
     let mut votes: HashMap<u32, u32> = HashMap::default();
     for course in contacts.iter().flat_map(|contact| options(contact)) {

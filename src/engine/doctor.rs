@@ -4,30 +4,19 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use rustix::fs::{Access, access, statfs};
+use rustix::fs::{Access, access};
 use serde::{Deserialize, Serialize};
 
 use super::home::{self, Home};
+use super::process::Running;
 use super::status::due;
 use super::{LMSREC_ABI_MAJOR, LMSREC_ABI_MINOR, build_info};
-use crate::dataset::{DAY, Task};
+use crate::dataset::Task;
 use crate::error::{Result, Status};
+use crate::files::CACHE_FILE;
 use crate::ops::gpu;
-use crate::store::CACHE_FILE;
+use crate::store::Disk;
 
-/// The magic numbers of `statfs` for those that SQLite's write-ahead log is unsafe on.
-const NETWORK_FILE_SYSTEMS: [(u32, &str); 8] = [
-    (0x6969, "NFS"),
-    (0x517b, "SMB"),
-    (0xff53_4d42, "CIFS"),
-    (0xfe53_4d42, "SMB2"),
-    (0x00c3_6400, "Ceph"),
-    (0x0102_1997, "9P"),
-    (0x5346_414f, "AFS"),
-    (0x7461_636f, "OCFS2"),
-];
-const FUSE: u32 = 0x6573_5546;
-const TMPFS: u32 = 0x0102_1994;
 const LEAST_FREE_MB: u64 = 500;
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -70,6 +59,12 @@ fn check(name: &str, found: impl ToString, fault: Fault) -> Check {
 
 /// It creates no home and changes no record.
 pub fn doctor(options: &DoctorOptions) -> Vec<Check> {
+    let _running = match Running::new() {
+        Ok(running) => running,
+        Err(error) => {
+            return vec![check("process", error, Some((Verdict::Problem, "start a new program")))];
+        }
+    };
     let build = build_info();
     let kind = if build.cuda { "CUDA" } else { "CPU" };
     let slow = (
@@ -102,7 +97,9 @@ pub fn doctor(options: &DoctorOptions) -> Vec<Check> {
         Err(error) => {
             let advice = match error.status {
                 Status::NewerFormat => "upgrade lmsrec",
-                Status::Cache => "move the home aside, and import the records again",
+                Status::Cache => {
+                    "move the home aside, then restore a backup or import the records again"
+                }
                 _ => "mend the permissions and the disk first, then check again",
             };
             checks.push(check("cache", error, Some((Verdict::Problem, advice))));
@@ -128,42 +125,20 @@ fn graphics_card() -> Check {
 }
 
 fn file_system(folder: &Path) -> Check {
-    let (found, fault) = match statfs(folder) {
-        Err(error) => (
-            error.to_string(),
-            Some((Verdict::Warning, "make sure that the home is on a local disk")),
-        ),
-        Ok(system) => {
-            let (magic, free) =
-                (system.f_type as u32, system.f_bavail.saturating_mul(system.f_bsize as u64) >> 20);
-            match NETWORK_FILE_SYSTEMS.iter().find(|own| own.0 == magic) {
-                Some((_, name)) => (
-                    name.to_string(),
-                    Some((
-                        Verdict::Problem,
-                        "move the home to a local disk; here the cache can be corrupted",
-                    )),
-                ),
-                None if magic == FUSE => (
-                    "FUSE".into(),
-                    Some((
-                        Verdict::Warning,
-                        "make sure that it is a local disk, and no network mount",
-                    )),
-                ),
-                None if magic == TMPFS => (
-                    "tmpfs".into(),
-                    Some((Verdict::Warning, "move the home to a disk; a restart erases it")),
-                ),
-                None => (
-                    format!("local, {free} MB free"),
-                    (free < LEAST_FREE_MB).then_some((
-                        Verdict::Warning,
-                        "free some space; `lmsrec models prune` removes old models",
-                    )),
-                ),
-            }
+    let warning = |advice| Some((Verdict::Warning, advice));
+    let (found, fault) = match Disk::of(folder) {
+        Err(error) => (error.message, Some((Verdict::Problem, "move the home to a local disk"))),
+        Ok(Disk::Fuse) => {
+            ("FUSE".into(), warning("make sure that it is a local disk, and no network mount"))
         }
+        Ok(Disk::Memory) => {
+            ("tmpfs".into(), warning("move the home to a disk; a restart erases it"))
+        }
+        Ok(Disk::Local { free_bytes }) => (
+            format!("local, {} MB free", free_bytes >> 20),
+            warning("free some space; `lmsrec models prune` removes old models")
+                .filter(|_| free_bytes >> 20 < LEAST_FREE_MB),
+        ),
     };
     check("file system", found, fault)
 }
@@ -174,19 +149,24 @@ fn permissions(folder: &Path) -> Check {
         .iter()
         .find(|path: &&PathBuf| access(*path, Access::READ_OK | Access::WRITE_OK).is_err())
     {
-        let advice = "run as the home's owner; or join its group, and `chmod -R g+rwX` it";
+        let advice = "run as the home's owner; or join its group, `chmod -R g+rwX` it and `chmod g+s` its folders";
         return check(
             "permissions",
             format!("this user cannot write {}", path.display()),
             Some((Verdict::Problem, advice)),
         );
     }
-    let mode = folder.metadata().map_or(0, |own| own.permissions().mode() & 0o777);
+    let [mode, of_cache] = [folder, &folder.join(CACHE_FILE)]
+        .map(|path| path.metadata().map_or(0, |own| own.permissions().mode() & 0o777));
     let open = (
         Verdict::Warning,
         "other users of this machine can read the records; `chmod o-rwx` the home",
     );
-    check("permissions", format!("writable, mode {mode:o}"), (mode & 0o001 != 0).then_some(open))
+    check(
+        "permissions",
+        format!("writable, mode {mode:o}"),
+        (mode & 0o001 != 0 && of_cache & 0o004 != 0).then_some(open),
+    )
 }
 
 fn contents(folder: &Path) -> Result<Vec<Check>> {
@@ -195,7 +175,7 @@ fn contents(folder: &Path) -> Result<Vec<Check>> {
     cache.check_integrity()?;
     let mut checks = vec![check("cache", "whole", None)];
     for &task in Task::value_variants() {
-        let (due, active) = (due(&cache, task)?, cache.active_model(task.into())?);
+        let (due, active) = (due(&home, &cache, task)?, cache.active_model(task.into())?);
         let damage =
             active.as_ref().and_then(|row| home::check(&home.model_path(task, row.version)).err());
         let (found, fault) = match (damage, due, active) {
@@ -207,9 +187,7 @@ fn contents(folder: &Path) -> Result<Vec<Check>> {
                 (why, Some((Verdict::Warning, "run `lmsrec train` for this task")))
             }
             (.., Some(row)) => {
-                let days =
-                    jiff::Timestamp::now().as_millisecond().saturating_sub(row.trained_at) / DAY;
-                (format!("version {}, {days} days old", row.version), None)
+                (format!("version {}, {} days old", row.version, row.days_old()), None)
             }
             _ => ("none, and no events to train on".into(), None),
         };

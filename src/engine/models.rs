@@ -54,7 +54,8 @@ pub enum ModelAction {
     },
 }
 
-const KEEP: u32 = 2;
+/// The models that stay beside the active one when a new one has been trained.
+pub(super) const KEEP: u32 = 2;
 
 fn keep() -> u32 {
     KEEP
@@ -89,9 +90,7 @@ impl Engine {
             ModelAction::Export { ref path, task } => self.export(active(task)?, path)?,
             ModelAction::Import { ref path } => self.import_model(path)?,
             ModelAction::Prune { keep } => {
-                Task::value_variants()
-                    .iter()
-                    .try_for_each(|&task| home.prune(task, keep).map(drop))?;
+                Task::value_variants().iter().try_for_each(|&task| home.prune(task, keep))?;
             }
         }
         self.all_models()
@@ -115,7 +114,7 @@ impl Engine {
         self.loaded.lock().remove(&model.task);
         let prepare = || {
             let home = self.home()?;
-            home.open_model(model.task, model.version)?.prepare(Some(&home.store.snapshot()?))
+            home.open_model(&home.store.snapshot()?, model.task, model.version)
         };
         // The model is active either way, and the first list will try again.
         _ = prepare();
@@ -123,21 +122,16 @@ impl Engine {
 
     fn export(&self, model: &ModelInfo, path: &Path) -> Result<()> {
         let home = self.home()?;
-        // That could replace the cache, or a model.
-        let real = |path: &Path| path.canonicalize().ok();
-        if real(path).zip(real(&home.folder)).is_some_and(|(path, home)| path.starts_with(home)) {
-            return Err(Status::InvalidArgument.error(format!(
-                "{}: is a file of this home; export to another path",
-                path.display()
-            )));
-        }
+        home.check_output(path)?;
+        let cache = home.store.snapshot()?;
+        let loaded = home.open_model(&cache, model.task, model.version)?;
         // A new checksum must not vouch for a damaged file.
-        ModelFile::read(Path::new(&model.path))?;
-        let mut file =
-            home.open_model(model.task, model.version)?.with_catalogue(&home.store.snapshot()?)?;
+        loaded.file.verify().map_err(|error| error.at(&model.path))?;
+        let mut file = loaded.with_catalogue(&cache)?;
+        file.parts.remove_resumable();
         let origin = Origin { trained_at: model.trained_at, training: model.training.clone() };
         file.parts.insert_bytes(ORIGIN, serde_json::to_vec(&origin).map_err(Error::internal)?);
-        files::rename(files::written_beside(path, &file.to_bytes()?)?, path)
+        files::write(path, &file.to_bytes()?)
     }
 
     fn import_model(&self, path: &Path) -> Result<()> {

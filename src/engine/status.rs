@@ -5,11 +5,15 @@ use std::collections::BTreeMap;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
+use super::home::Home;
 use super::{Engine, ModelInfo};
 use crate::compute::DeviceChoice;
-use crate::dataset::{DAY, Task};
+use crate::dataset::Task;
 use crate::error::Result;
+use crate::files;
+use crate::recommend::{Learners, Request};
 use crate::record::Kind;
+use crate::report::{self, ReportOptions, ReportSummary, Trust};
 use crate::store::{Counts, Feedback, Snapshot};
 
 /// A model is due once this share of the events is new to it, or any is and it is this many days old.
@@ -25,6 +29,8 @@ pub struct EngineStatus {
     pub change: i64,
     pub counts: Counts,
     pub cursors: BTreeMap<String, String>,
+    /// How long events are kept, unless for good.
+    pub retention_days: Option<u32>,
     /// The active model of each task that has one.
     pub models: Vec<ModelInfo>,
     /// The tasks that should be trained now, each with why.
@@ -61,20 +67,42 @@ impl Engine {
             (Vec::new(), BTreeMap::new(), Vec::new());
         for &task in Task::value_variants() {
             models.extend(home.models(&cache, task)?.into_iter().filter(|model| model.active));
-            training_due.extend(due(&cache, task)?.map(|why| (task.into(), why)));
+            training_due.extend(due(home, &cache, task)?.map(|why| (task.into(), why)));
             feedback.extend(cache.feedback(task.into())?);
         }
         Ok(EngineStatus {
             home: home.folder.display().to_string(),
             device: self.compute.choice,
-            threads: self.compute.threads,
+            threads: self.compute.threads(),
             change: cache.change,
             counts: cache.counts()?,
             cursors: cache.cursors()?,
+            retention_days: cache.retention_days()?,
             models,
             training_due,
             feedback,
         })
+    }
+
+    /// Writes one HTML page on the models, the data and one course.
+    pub fn report(&self, options: &ReportOptions) -> Result<ReportSummary> {
+        let (call, home) = (self.calls.enter()?, self.home()?);
+        home.check_output(&options.output)?;
+        let EngineStatus { models, training_due, feedback, .. } = self.status()?;
+        let trust = |own: &ModelInfo| {
+            Trust::new((own.task, own.version, own.trained_at), &own.training, &feedback)
+        };
+        let due = training_due.iter().map(|(task, why)| format!("For {task}s, {why}"));
+        let models = (models.iter().map(trust).collect::<Result<_>>()?, due.collect());
+        let recommend = |learners: &[&str], course: &str| {
+            let request =
+                Request { task: Task::Concept, top: 1, courses: &[course], ..Request::default() };
+            self.recommend(Learners::Listed(learners), &request)
+        };
+        let (cache, course) = (home.store.snapshot()?, options.course.as_deref());
+        let (page, summary) =
+            report::page(&cache, models, course, &recommend, &|own| call.report(own))?;
+        files::write(&options.output, page.as_bytes()).map(|()| summary)
     }
 
     pub fn stale(&self, options: &StaleOptions) -> Result<Stale> {
@@ -97,7 +125,7 @@ impl Engine {
     }
 }
 
-pub(super) fn due(cache: &Snapshot, task: Task) -> Result<Option<String>> {
+pub(super) fn due(home: &Home, cache: &Snapshot, task: Task) -> Result<Option<String>> {
     let (active, kind) = (
         cache.active_model(task.into())?,
         if task == Task::Course { Kind::Enrolments } else { Kind::Activity },
@@ -107,7 +135,13 @@ pub(super) fn due(cache: &Snapshot, task: Task) -> Result<Option<String>> {
     let Some(active) = active else {
         return Ok((all > 0).then(|| "there are events, and no model yet".into()));
     };
-    let days = jiff::Timestamp::now().as_millisecond().saturating_sub(active.trained_at) / DAY;
+    if let Err(error) = home.open_model(cache, task, active.version) {
+        return Ok(Some(error.message));
+    }
+    if cache.erased_change()? > active.seen.change {
+        return Ok(Some("the model has learned from records that have since been erased".into()));
+    }
+    let days = active.days_old();
     let is_due = new > 0 && (new * 100 >= all * DUE_PERCENT || days >= DUE_DAYS);
     Ok(is_due
         .then(|| format!("{new} of {all} events are new to the model, which is {days} days old")))

@@ -6,11 +6,8 @@ use serde::Serialize;
 
 use super::Split;
 use crate::dataset::Task;
-use crate::metrics::{Estimate, Hits};
+use crate::metrics::{BANDS, Estimate, Hits};
 use crate::train::ModelChoice;
-
-/// The shortest history of each band.
-const BANDS: [usize; 6] = [0, 1, 3, 6, 11, 31];
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Evaluation {

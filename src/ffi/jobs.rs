@@ -4,19 +4,26 @@ use std::path::Path;
 
 use libc::c_char;
 
-use super::engine::{lmsrec_engine, with_engine};
-use super::guard::{give_json, non_null, options, text};
+use super::engine::{job, lmsrec_engine, question, with_engine};
+use super::guard::{give_json, non_null, text};
 use super::handles::{lmsrec_error, lmsrec_text};
-use crate::error::Status;
+use crate::{Engine, Status};
 
-/// Imports CSV files, all of them or none. Other writers can go on meanwhile; other imports wait.
-/// `options_json` has:
+/// Imports files, all of them or none: CSV, xlsx, Moodle logs, xAPI and Caliper, plain or gzipped.
+/// Other writers can go on meanwhile; other imports wait. `options_json` has:
 ///
-/// - `paths`: files, and folders whose .csv files are read. Required.
+/// - `paths`: files and folders; "-" is standard input. Required.
 /// - `kind`: "enrolments", "courses" and so on, where a header is ambiguous.
+/// - `map`: an object of columns with their headers, such as {"learner": "Matrikel"}.
+/// - `encoding`: that of files without a byte order mark, such as "windows-1252"; by default UTF-8.
+/// - `date_order` ("dmy", "mdy" or "ymd") and `decimal` ("point" or "comma"), where a file does not
+///   settle them.
+/// - `time_zone`: that of times that name none, such as "Europe/Berlin"; by default UTC.
+/// - `dry_run`: true to store nothing. `skip_bad_rows`: true to count bad rows and go on.
 ///
-/// `*summary` has `files` (each with `path`, `kind`, `rows` and `ignored_columns`) and the counts of
-/// `lmsrec_written`. The caller frees it with `lmsrec_text_free`, or passes NULL.
+/// `*summary` has the counts of `lmsrec_written`, and `files`, each with `path`, `format`, `kind`,
+/// `rows`, `stored`, `duplicates`, `skipped` (counts by reason), `bad_rows`, `renamed_columns` and
+/// `ignored_columns`. The caller frees it with `lmsrec_text_free`, or passes NULL.
 ///
 /// Errors: INVALID_RECORD, naming the file, line and column; CANCELLED.
 #[unsafe(no_mangle)]
@@ -27,11 +34,7 @@ pub unsafe extern "C" fn lmsrec_engine_import(
     error: *mut *mut lmsrec_error,
 ) -> Status {
     // SAFETY: the header asks for NULL or valid pointers.
-    unsafe {
-        with_engine(engine, error, |engine| {
-            give_json(summary, &engine.import(&options(options_json)?)?)
-        })
-    }
+    unsafe { job(engine, options_json, summary, error, Engine::import) }
 }
 
 /// Trains a model on the cache and makes it the active one. Until then the earlier one serves.
@@ -41,13 +44,16 @@ pub unsafe extern "C" fn lmsrec_engine_import(
 /// - `model`: "auto" (the default), "hhaocr", "ttrkrec", "popular", "syllabus", "markov" or "ease".
 /// - `seed`: a whole number, by default 0.
 /// - `budget`: the seconds that the run should take at most.
+/// - `fresh`: true to start from scratch. Otherwise the active model is only brought up to date if
+///   the site is large, few events are new to it, and nothing has been erased since.
 /// - `settings`: an object; see docs/auto.md.
 ///
 /// `*summary` has, among others, `version`, `path`, `device`, `serves` (for "auto", a baseline that
 /// did better), `validation` (the scores on held-out items) and `notes`. The caller frees it with
 /// `lmsrec_text_free`, or passes NULL.
 ///
-/// Errors: NOT_ENOUGH_DATA, DEVICE, CANCELLED; BUSY at once if the task is being trained already.
+/// Errors: NOT_ENOUGH_DATA, OUT_OF_MEMORY, DEVICE, CANCELLED; BUSY at once if the task is being
+/// trained already.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lmsrec_engine_train(
     engine: *const lmsrec_engine,
@@ -56,18 +62,14 @@ pub unsafe extern "C" fn lmsrec_engine_train(
     error: *mut *mut lmsrec_error,
 ) -> Status {
     // SAFETY: the header asks for NULL or valid pointers.
-    unsafe {
-        with_engine(engine, error, |engine| {
-            give_json(summary, &engine.train(&options(options_json)?)?)
-        })
-    }
+    unsafe { job(engine, options_json, summary, error, Engine::train) }
 }
 
 /// Trains models on the earlier part of the cache and scores them on the rest. The home does not
 /// change. `options_json` may be NULL; docs/evaluation.md describes it and the JSON of `*report`,
 /// which the caller frees with `lmsrec_text_free`.
 ///
-/// Errors: NOT_ENOUGH_DATA, DEVICE, CANCELLED.
+/// Errors: NOT_ENOUGH_DATA, OUT_OF_MEMORY, DEVICE, CANCELLED.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lmsrec_engine_evaluate(
     engine: *const lmsrec_engine,
@@ -76,14 +78,7 @@ pub unsafe extern "C" fn lmsrec_engine_evaluate(
     error: *mut *mut lmsrec_error,
 ) -> Status {
     // SAFETY: the header asks for NULL or valid pointers.
-    unsafe {
-        with_engine(engine, error, |engine| {
-            give_json(
-                non_null(report, "report")?.as_ptr(),
-                &engine.evaluate(&options(options_json)?)?,
-            )
-        })
-    }
+    unsafe { question(engine, options_json, (report, "report"), error, Engine::evaluate) }
 }
 
 /// Searches for better settings of "auto", and stores them for later training runs. `options_json`
@@ -92,7 +87,7 @@ pub unsafe extern "C" fn lmsrec_engine_evaluate(
 /// `*summary` has the `settings` that were stored and every one of the `trials`. The caller frees it
 /// with `lmsrec_text_free`, or passes NULL.
 ///
-/// Errors: NOT_ENOUGH_DATA, DEVICE, CANCELLED.
+/// Errors: NOT_ENOUGH_DATA, OUT_OF_MEMORY, DEVICE, CANCELLED.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lmsrec_engine_tune(
     engine: *const lmsrec_engine,
@@ -101,11 +96,7 @@ pub unsafe extern "C" fn lmsrec_engine_tune(
     error: *mut *mut lmsrec_error,
 ) -> Status {
     // SAFETY: the header asks for NULL or valid pointers.
-    unsafe {
-        with_engine(engine, error, |engine| {
-            give_json(summary, &engine.tune(&options(options_json)?)?)
-        })
-    }
+    unsafe { job(engine, options_json, summary, error, Engine::tune) }
 }
 
 /// Makes this engine serve the model file at `path`, from either build, for its task, until it
@@ -125,9 +116,9 @@ pub unsafe extern "C" fn lmsrec_engine_load_model(
 }
 
 /// Describes the home as JSON: `home`, `device`, `threads`, `change` (the change counter), `counts`,
-/// `cursors`, `models` (the training summary of each active model), `training_due` (the tasks that
-/// should be trained, each with why) and `feedback` (for each `task` and model `version`: `shown`,
-/// `open_rate`, `dismiss_rate` and `enrol_rate`).
+/// `cursors`, `retention_days`, `models` (the training summary of each active model), `training_due`
+/// (the tasks that should be trained, each with why) and `feedback` (for each `task` and model
+/// `version`: `shown`, `learners`, `open_rate`, `dismiss_rate` and `enrol_rate`).
 ///
 /// The caller frees `*status` with `lmsrec_text_free`.
 #[unsafe(no_mangle)]
@@ -165,11 +156,7 @@ pub unsafe extern "C" fn lmsrec_engine_models(
     error: *mut *mut lmsrec_error,
 ) -> Status {
     // SAFETY: the header asks for NULL or valid pointers.
-    unsafe {
-        with_engine(engine, error, |engine| {
-            give_json(models, &engine.models(&options(options_json)?)?)
-        })
-    }
+    unsafe { job(engine, options_json, models, error, Engine::models) }
 }
 
 /// Says whose lists may have changed. `options_json` has `task`, and the `change` and `time` of the
@@ -184,9 +171,5 @@ pub unsafe extern "C" fn lmsrec_engine_stale(
     error: *mut *mut lmsrec_error,
 ) -> Status {
     // SAFETY: the header asks for NULL or valid pointers.
-    unsafe {
-        with_engine(engine, error, |engine| {
-            give_json(non_null(stale, "stale")?.as_ptr(), &engine.stale(&options(options_json)?)?)
-        })
-    }
+    unsafe { question(engine, options_json, (stale, "stale"), error, Engine::stale) }
 }

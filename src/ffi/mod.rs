@@ -12,6 +12,7 @@ mod lists;
 mod recommend;
 mod records;
 mod requests;
+mod upkeep;
 
 use libc::c_char;
 
@@ -63,4 +64,31 @@ pub unsafe extern "C" fn lmsrec_doctor(
             give_json(non_null(checks, "checks")?.as_ptr(), &crate::doctor(&options(options_json)?))
         })
     }
+}
+
+/// Replaces the limits that all engines of this process share, for work that starts from now on. A
+/// key that `options_json` lacks has no limit.
+///
+/// - `threads`: all engines then share one pool of that many, whatever their own `threads`.
+/// - `memory_mb`: the memory of all training runs together. A run waits for others to make room.
+///   Alone, it learns from fewer learners if it must, or fails with OUT_OF_MEMORY. Runs always stay
+///   within what the machine and the process's control group have free.
+/// - `trainings`: the runs of training, evaluating or tuning at one time. Further ones wait.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lmsrec_process_limit(
+    options_json: *const c_char,
+    error: *mut *mut lmsrec_error,
+) -> Status {
+    // SAFETY: the header asks for NULL or valid pointers.
+    unsafe { guard(error, || crate::set_limits(options(options_json)?)) }
+}
+
+/// Gives the GPU and its memory back to the system, until a call needs it again. Engines stay open.
+/// It does nothing where no GPU has been used.
+///
+/// Errors: BUSY at once while a call is using it; DEVICE.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lmsrec_gpu_release(error: *mut *mut lmsrec_error) -> Status {
+    // SAFETY: the header asks for NULL or valid pointers.
+    unsafe { guard(error, crate::release_gpu) }
 }

@@ -8,16 +8,19 @@
  * Errors.   A call that can fail returns an lmsrec_status and takes `error` last. On failure,
  *           unless `error` is NULL, `*error` is a new object that the caller frees with
  *           lmsrec_error_free. Other outputs are written only on success. Besides the statuses that
- *           its comment names, any such call can return INVALID_ARGUMENT or INTERNAL, and any call
- *           on an engine can return IO, CACHE or BUSY.
+ *           its comment names, any such call can return INVALID_ARGUMENT, FORKED or INTERNAL, and
+ *           any call on an engine can return IO, CACHE or BUSY.
  * Memory.   Each handle has one function that frees it. The library keeps no pointer that it is
  *           given, except a callback and its user pointer. Results outlive their engine.
  * Pointers. A NULL that a comment does not allow is an error, never a crash. Other pointers must
  *           be valid. Strings are UTF-8 and end in NUL.
  * Threads.  Any thread may make any call, and threads may share an engine or read one result at
  *           once. Callbacks run on the thread that made the call.
+ * Fork.     A child can use its parent's engines and open new ones, but not a GPU that the parent
+ *           has started. If it was forked while any call was running, its calls return FORKED.
  * Structs.  Fill a struct with zeros, set its `size` with sizeof, then set what you need. Structs
  *           grow at their end, and zero keeps the earlier behaviour.
+ * Enums.    Later versions may add values, so treat an unknown status as a failure.
  * JSON.     An unknown key in options is an error that names it. Results may gain keys.
  * Times.    Milliseconds since 1970-01-01 UTC.
  * The host. The library does not print, exit, handle signals or change the environment. It starts

@@ -8,8 +8,8 @@ use super::guard::{invalid, optional_text, read_struct, stated_size, structs, te
 use super::handles::lmsrec_error;
 use crate::error::{Result, Status};
 use crate::{
-    Action, Batch, Cursor, ItemStatus, Kind, Level, Origin, Outcome, Record, Response, Usage,
-    Written,
+    Action, Batch, Cursor, ItemStatus, Kind, Level, MAX_BATCH, Origin, Outcome, Record, Response,
+    Usage, Written,
 };
 
 /// The bits of a `known` field: each says that the number of its name is given.
@@ -121,7 +121,7 @@ pub struct lmsrec_batch {
     pub size: usize,
     /// May be NULL if `record_count` is 0.
     pub records: *const lmsrec_record,
-    /// At most 10,000,000. The cache is locked while they are written, so thousands suit best.
+    /// At most 1,000,000. The cache is locked while they are written, so thousands suit best.
     pub record_count: usize,
     /// sizeof(lmsrec_record)
     pub record_stride: usize,
@@ -144,6 +144,8 @@ pub struct lmsrec_written {
     pub catalogue_rows: u64,
     /// The cache's change counter afterwards.
     pub change: u64,
+    /// Records that were dropped, since they have been erased or are past the retention period.
+    pub erased: u64,
 }
 
 impl lmsrec_record {
@@ -201,6 +203,9 @@ pub(super) unsafe fn records<'a>(
     count: usize,
     stride: usize,
 ) -> Result<Vec<Record<'a>>> {
+    if count > MAX_BATCH {
+        return Err(invalid(format!("`records` has {count} elements; the limit is {MAX_BATCH}")));
+    }
     // SAFETY: the caller's promise.
     unsafe {
         let records = structs(first, count, stride, ["records", "record_stride"])?.enumerate();
@@ -236,11 +241,18 @@ pub unsafe extern "C" fn lmsrec_engine_record(
                 let name = text(batch.cursor_name, "cursor_name")?;
                 Some(Cursor { name, value: text(batch.cursor_value, "cursor_value")? })
             };
-            let Written { events, duplicates, retracted, catalogue_rows, change } =
+            let Written { events, duplicates, retracted, catalogue_rows, change, erased } =
                 engine.record(Batch { records: &records, cursor })?;
             if let Some(size) = size {
-                let counts =
-                    lmsrec_written { size, events, duplicates, retracted, catalogue_rows, change };
+                let counts = lmsrec_written {
+                    size,
+                    events,
+                    duplicates,
+                    retracted,
+                    catalogue_rows,
+                    change,
+                    erased,
+                };
                 write_struct(written, size, &counts);
             }
             Ok(())

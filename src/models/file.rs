@@ -1,7 +1,9 @@
 //! Model files: safetensors, with one metadata entry of versioned JSON.
 
 use std::collections::HashMap;
-use std::fs::File;
+use std::fs::{File, Metadata as FileMetadata};
+use std::io::Read;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -19,6 +21,8 @@ use crate::error::{Error, Result, Status};
 
 /// The format of the model files that this build writes.
 pub const MODEL_VERSION: u32 = 1;
+/// The largest file that is read as a model.
+const MAX_BYTES: u64 = 8 << 30;
 /// The metadata entry.
 const ENTRY: &str = "lmsrec";
 /// The part with the JSON of the [`ItemName`]s.
@@ -31,6 +35,20 @@ pub struct ModelFile {
     pub parts: Parts,
     /// As its file states it; empty before it has one.
     pub checksum: String,
+    /// The JSON of `description` that the checksum is of.
+    stated: String,
+    /// That of its file, if it is mapped.
+    pub stamp: Option<Stamp>,
+}
+
+/// Changes when a file is written to or replaced.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stamp([i64; 4]);
+
+impl From<FileMetadata> for Stamp {
+    fn from(file: FileMetadata) -> Self {
+        Self([file.ino() as i64, file.len() as i64, file.ctime(), file.ctime_nsec()])
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -77,11 +95,11 @@ impl ModelFile {
         parts.insert_bytes(ITEMS, serde_json::to_vec(&data.items).map_err(Error::internal)?);
         counts.store(&mut parts);
         let (task, all_chosen, counts) = (data.task, data.all_chosen, counts.config.clone());
-        Ok(Self {
-            description: Description { task, network, counts, all_chosen },
-            parts,
-            checksum: String::new(),
-        })
+        Ok(Self::of(Description { task, network, counts, all_chosen }, parts))
+    }
+
+    pub fn of(description: Description, parts: Parts) -> Self {
+        Self { description, parts, checksum: String::new(), stated: String::new(), stamp: None }
     }
 
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
@@ -103,25 +121,45 @@ impl ModelFile {
         if !path.metadata().map_err(Error::io(path))?.is_file() {
             return Err(invalid("not a file").at(path.display()));
         }
-        let bytes = std::fs::read(path).map_err(Error::io(path))?;
-        let checked = Self::from_bytes(Arc::new(bytes), true).and_then(|file| {
-            let counts = Counts::stored(&file.description.counts, &file.parts).map_err(invalid)?;
-            let fits = counts.is_consistent() && counts.items() == file.items()?.len();
-            fits.then_some(file).ok_or_else(|| invalid("its tables do not fit its items"))
-        });
-        checked.map_err(|error| error.at(path.display()))
+        let (mut file, mut bytes) = (crate::files::open(path)?, Vec::new());
+        let size = file.metadata().map_err(Error::io(path))?.len();
+        // Its start says how long it is, so a file of another kind is not read any further.
+        (&mut file).take(size.min(1 << 24)).read_to_end(&mut bytes).map_err(Error::io(path))?;
+        if size > MAX_BYTES || bytes.get(size_of::<u64>()) != Some(&b'{') {
+            return Err(invalid("no safetensors file of at most 8 GB").at(path.display()));
+        }
+        file.take(MAX_BYTES).read_to_end(&mut bytes).map_err(Error::io(path))?;
+        Self::checked(bytes).map_err(|error| error.at(path.display()))
     }
 
-    /// Opens a model of a home without reading it. It was checked when it was activated.
+    pub fn checked(bytes: Vec<u8>) -> Result<Self> {
+        let file = Self::from_bytes(Arc::new(bytes))?;
+        file.verify().map(|()| file)
+    }
+
+    /// Reads all of it.
+    pub fn verify(&self) -> Result<()> {
+        if checksum(&self.stated, &self.parts) != self.checksum {
+            return Err(invalid("wrong checksum"));
+        }
+        let counts = Counts::stored(&self.description.counts, &self.parts).map_err(invalid)?;
+        let fits = counts.is_consistent() && counts.items() == self.items()?.len();
+        fits.then_some(()).ok_or_else(|| invalid("its tables do not fit its items"))
+    }
+
+    /// Opens a model of a home without reading it.
     #[expect(unsafe_code)]
     pub(crate) fn map(path: &Path) -> Result<Self> {
         let file = File::open(path).map_err(Error::io(path))?;
+        let stamp = Some(file.metadata().map_err(Error::io(path))?.into());
         // SAFETY: a home's model files are renamed into place and unlinked, but never written to.
+        // In case somebody else does that, each call compares the stamp first.
         let bytes = unsafe { memmap2::Mmap::map(&file) }.map_err(Error::io(path))?;
-        Self::from_bytes(Arc::new(bytes), false).map_err(|error| error.at(path.display()))
+        let file = Self::from_bytes(Arc::new(bytes)).map_err(|error| error.at(path.display()))?;
+        Ok(Self { stamp, ..file })
     }
 
-    fn from_bytes(bytes: Bytes, verify: bool) -> Result<Self> {
+    fn from_bytes(bytes: Bytes) -> Result<Self> {
         #[derive(Deserialize)]
         struct Version {
             format: u32,
@@ -142,12 +180,14 @@ impl ModelFile {
             let bytes = Array::within(bytes.clone(), span);
             (name, Part { dtype: info.dtype, shape: info.shape.clone(), bytes })
         });
-        let parts = Parts(parts.collect());
-        if verify && checksum(metadata.description.get(), &parts) != metadata.checksum {
-            return Err(invalid("wrong checksum"));
-        }
-        let description = serde_json::from_str(metadata.description.get()).map_err(invalid)?;
-        Ok(Self { description, parts, checksum: metadata.checksum })
+        let Metadata { checksum, description, .. } = metadata;
+        Ok(Self {
+            description: serde_json::from_str(description.get()).map_err(invalid)?,
+            parts: Parts(parts.collect()),
+            checksum,
+            stated: description.get().into(),
+            stamp: None,
+        })
     }
 
     /// What each item number stands for.

@@ -16,6 +16,6 @@ mod weights;
 pub(crate) use file::invalid;
 pub use file::{Description, MODEL_VERSION, ModelFile};
 pub use model::{Model, Network};
-pub use parts::{Array, Parts};
+pub use parts::{Array, Parts, RESUME};
 pub use query::{Proposal, Query, Ranking, Renumbered, Scope, Scorer, continue_with};
 pub use weights::{Named, Random, Weights};

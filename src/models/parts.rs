@@ -12,6 +12,9 @@ use safetensors::Dtype;
 use super::Named;
 use crate::ops::Matrix;
 
+/// Starts the names of the matrices that only training needs.
+pub const RESUME: &str = "resume.";
+
 pub(super) type Bytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
 
 /// A slice that keeps its bytes alive. Clones share them.
@@ -102,8 +105,22 @@ impl Parts {
 
     /// Copies of the networks' matrices, on the CPU.
     pub fn matrices(&self) -> Result<Named> {
+        self.copies(|name| !name.starts_with(RESUME))
+    }
+
+    /// Copies of those that a later training run can go on from, without their prefix.
+    pub fn to_resume(&self) -> Result<Named> {
+        let all = self.copies(|name| name.starts_with(RESUME))?.into_iter();
+        Ok(all.map(|(name, matrix)| (name[RESUME.len()..].into(), matrix)).collect())
+    }
+
+    pub fn remove_resumable(&mut self) {
+        self.0.retain(|name, _| !name.starts_with(RESUME));
+    }
+
+    fn copies(&self, wanted: impl Fn(&str) -> bool) -> Result<Named> {
         let matrices = self.0.iter().filter_map(|(name, part)| match part.shape[..] {
-            [_, columns] => Some((name, columns)),
+            [_, columns] if wanted(name) => Some((name, columns)),
             _ => None,
         });
         let copy = |(name, columns): (&String, usize)| {

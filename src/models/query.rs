@@ -1,6 +1,9 @@
 //! What every model is asked, and what it answers.
 
+use std::sync::Arc;
+
 use candle_core::{Device, Result};
+use parking_lot::Mutex;
 
 use crate::dataset::{Contact, Facts, StudySoFar, Trail};
 use crate::ops::{ItemIndex, Jagged, Mask, Matrix, dots_with_rows};
@@ -84,22 +87,33 @@ pub struct Proposal {
 
 /// Item vectors and biases: searched on their device, and looked up on the host.
 pub struct Scorer {
-    index: ItemIndex,
+    /// The vectors and the biases on their device, and their index once a search has needed it.
+    resident: [Matrix; 2],
+    index: Mutex<Option<Arc<ItemIndex>>>,
     vectors: Matrix,
     bias: Vec<f32>,
 }
 
 impl Scorer {
     pub fn new(vectors: &Matrix, bias: &Matrix) -> Result<Self> {
-        let index = ItemIndex::new(vectors, bias)?;
         Ok(Self {
-            index,
+            resident: [vectors.constant(), bias.constant()],
+            index: Mutex::default(),
             vectors: Matrix::new(vectors.tensor().to_device(&Device::Cpu)?)?,
             bias: bias.to_vec()?,
         })
     }
 
-    /// The `top` items for each row of `learners`.
+    fn index(&self) -> Result<Arc<ItemIndex>> {
+        if let Some(index) = &*self.index.lock() {
+            return Ok(index.clone());
+        }
+        // Not under the lock: while it waits for other threads, this one may take up another search.
+        let index = ItemIndex::new(&self.resident[0], &self.resident[1])?;
+        Ok(self.index.lock().get_or_insert(index.into()).clone())
+    }
+
+    /// The `top` items for each row of `learners`. For 0, nothing is searched.
     pub fn propose<'a>(
         &self,
         learners: &Matrix,
@@ -107,12 +121,27 @@ impl Scorer {
         closed: &[u32],
         top: usize,
     ) -> Result<Vec<Proposal>> {
-        let excluded: Jagged = excluded.map(|items| items.iter().copied()).collect();
-        let device = learners.device();
-        let lists = self.index.top_n(learners, &Mask::new(excluded, device)?, closed, top)?;
-        let (lists, vectors) = (lists.lists()?, learners.to_vec()?);
+        let mut lists = vec![Vec::new(); learners.rows()];
+        if top > 0 {
+            let excluded: Jagged = excluded.map(|items| items.iter().copied()).collect();
+            let excluded = Mask::new(excluded, learners.device())?;
+            lists = self.index()?.top_n(learners, &excluded, closed, top)?.lists()?;
+        }
+        let vectors = learners.to_vec()?;
         let pairs = vectors.chunks(learners.columns()).zip(lists);
         Ok(pairs.map(|(vector, list)| Proposal { vector: vector.into(), list }).collect())
+    }
+
+    /// A proposal whose list is the `top` of these items.
+    pub fn among(&self, proposal: &Proposal, items: &[u32], top: usize) -> Result<Proposal> {
+        let mut list: Ranking = items.iter().copied().zip(self.scores(proposal, items)?).collect();
+        let order = |a: &(u32, f32), b: &(u32, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+        if list.len() > top {
+            list.select_nth_unstable_by(top, order);
+            list.truncate(top);
+        }
+        list.sort_unstable_by(order);
+        Ok(Proposal { vector: proposal.vector.clone(), list })
     }
 
     pub fn scores(&self, proposal: &Proposal, items: &[u32]) -> Result<Vec<f32>> {

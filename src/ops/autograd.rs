@@ -106,6 +106,30 @@ impl Gradients {
     }
 }
 
+/// A running sum of the gradients of a table that is only ever looked up in. Adding to it costs
+/// nothing for the rows that were not.
+pub struct Total(Output);
+
+impl Total {
+    pub fn like(table: &Matrix) -> Result<Self> {
+        Output::zeros(table.shape(), table.device()).map(Self)
+    }
+
+    /// `leaf` has the table's shape, and keeps its gradient.
+    pub fn add(&mut self, gradients: &Gradients, leaf: &Matrix) -> Result<()> {
+        require!(self.0.shape() == leaf.shape());
+        for part in leaf.node.iter().filter_map(|node| gradients.0.get(&node.serial)).flatten() {
+            let Gradient::Rows(rows, values) = part else { candle_core::bail!("not a look-up") };
+            scatter_add(&mut self.0, rows, values)?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Matrix> {
+        self.0.finish()
+    }
+}
+
 /// Carries the given gradient of each result back to the leaves.
 pub fn backward(results: &[(&Matrix, &Matrix)]) -> Result<Gradients> {
     type Pending = BTreeMap<u64, (Arc<Node>, Vec<Gradient>)>;

@@ -28,6 +28,16 @@ pub fn blend(p: f32, a: &Matrix, q: f32, b: &Matrix) -> Result<Matrix> {
     }))
 }
 
+/// Adds `q * b` to `a` in place, for every clone of it. The two share no data.
+pub fn add_in_place(a: &Matrix, q: f32, b: &Matrix) -> Result<()> {
+    require!(a.shape() == b.shape());
+    if a.is_cuda() {
+        return kernel!(blend, Grid::threads(a.len()), a, 1.0_f32, a, q, b, a.len());
+    }
+    let b = &*b.host()?;
+    a.modify(|a| a.iter_mut().zip(b).for_each(|(a, b)| *a += q * b))
+}
+
 /// A function of one number. The numbers are those of `elementwise.cu`.
 #[derive(Clone, Copy, Debug)]
 pub enum Function {

@@ -160,6 +160,13 @@ impl Output {
         Self::new(shape, device)
     }
 
+    pub fn shape(&self) -> (usize, usize) {
+        match self {
+            Self::Cpu { shape, .. } => *shape,
+            Self::Cuda(tensor) => (tensor.dims()[0], tensor.dims()[1]),
+        }
+    }
+
     pub fn host(&mut self) -> &mut [f32] {
         match self {
             Self::Cpu { values, .. } => values,

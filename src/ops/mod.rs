@@ -29,10 +29,10 @@ mod top_n;
 
 pub use adamw::AdamW;
 pub use attention::causal_attention;
-pub use autograd::{Gradients, backward};
+pub use autograd::{Gradients, Total, backward};
 pub use cpu::{instruction_set, map_parts};
 pub use dropout::Dropout;
-pub use elementwise::{Function, add, blend, map};
+pub use elementwise::{Function, add, add_in_place, blend, map};
 pub use gather::{Indices, gather, stack};
 pub use groups::{Groups, group_log_sum_exp};
 pub use layer_norm::layer_norm;

@@ -36,6 +36,8 @@ pub(super) struct Catalogue {
     pub completable: Vec<bool>,
     /// Of each item, the latest to open first.
     pub runs: Jagged<Run>,
+    /// The items that may be closed to a request without any filter.
+    pub limited: Vec<u32>,
     pub ids: Ids,
     titles: Texts,
     /// For concepts.
@@ -65,12 +67,19 @@ impl Catalogue {
         }
         let by_id = || rows.items.chunk_by(|a, b| a.key == b.key);
         let names = |owners: &[(String, _)]| owners.iter().map(|owner| owner.0.as_str()).collect();
+        let runs = runs(&rows, &reader, &items);
+        let is_free = |run: &Run| !run.retired && run.opens.or(run.closes).is_none();
         Ok(Self {
+            limited: (0..)
+                .zip(runs.iter())
+                .filter(|own| !own.1.iter().any(is_free))
+                .map(|own| own.0)
+                .collect(),
             facts: Facts::new(&rows, &reader, &items),
             known_facts: (!new.is_empty())
                 .then(|| Facts::new(&rows, &Reader::new(task, &rows, known), known)),
             completable: known.iter().map(|item| item.completable).collect(),
-            runs: runs(&rows, &reader, &items),
+            runs,
             titles: rows.items.iter().map(|row| row.title.as_deref().unwrap_or_default()).collect(),
             taught_by: by_id()
                 .map(|own| taught_by.remove(&own[0].key).unwrap_or_default())

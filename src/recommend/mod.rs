@@ -17,7 +17,7 @@ mod texts;
 mod variety;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use candle_core::Device;
 use parking_lot::Mutex;
@@ -43,6 +43,16 @@ const CHUNK: usize = 8192;
 const FEWEST_FOR_GPU: usize = 256;
 const FEWEST_FOR_THREADS: usize = 32;
 
+type Resident = Mutex<Option<Arc<Model>>>;
+/// The models that have been put on the GPU, by any engine.
+static ON_GPU: Mutex<Vec<Weak<Resident>>> = Mutex::new(Vec::new());
+
+/// Drops their copies there, until a call needs them again.
+pub(crate) fn leave_gpu() {
+    let all = std::mem::take(&mut *ON_GPU.lock());
+    all.iter().filter_map(Weak::upgrade).for_each(|model| *model.lock() = None);
+}
+
 /// Where a model came from.
 #[derive(Clone, PartialEq)]
 pub(crate) enum Provenance {
@@ -64,7 +74,7 @@ pub(crate) struct Recommender {
     pub file: ModelFile,
     pub provenance: Provenance,
     cpu: Arc<Model>,
-    cuda: Mutex<Option<Arc<Model>>>,
+    cuda: Arc<Resident>,
     /// With the change that it reflects, if it came from a cache.
     catalogue: Mutex<Option<(Option<i64>, Arc<Catalogue>)>>,
 }
@@ -72,7 +82,7 @@ pub(crate) struct Recommender {
 impl Recommender {
     pub fn new(file: ModelFile, provenance: Provenance) -> Result<Self> {
         let cpu = Arc::new(file.on_device(&Device::Cpu)?);
-        Ok(Self { file, provenance, cpu, cuda: Mutex::default(), catalogue: Mutex::default() })
+        Ok(Self { file, provenance, cpu, cuda: Arc::default(), catalogue: Mutex::default() })
     }
 
     pub fn stopgap(cache: &Snapshot, task: Task) -> Result<Self> {
@@ -86,7 +96,12 @@ impl Recommender {
         }
         Ok(match &mut *self.cuda.lock() {
             Some(model) => model.clone(),
-            empty => empty.insert(Arc::new(self.file.on_device(device)?)).clone(),
+            empty => {
+                let (model, mut all) = (self.file.on_device(device)?, ON_GPU.lock());
+                all.retain(|model| model.strong_count() > 0);
+                all.push(Arc::downgrade(&self.cuda));
+                empty.insert(model.into()).clone()
+            }
         })
     }
 
@@ -108,7 +123,8 @@ impl Recommender {
         let read = || Catalogue::read(cache, self.file.description.task, &self.file.items()?);
         let Provenance::Home { catalogue: path, .. } = &self.provenance else { return read() };
         let saved = Saved { path, model: &self.file, change: cache.catalogue_change };
-        saved.read().map_or_else(|| read().inspect(|catalogue| _ = saved.write(catalogue)), Ok)
+        let anew = || self.file.verify().and_then(|()| read()).inspect(|own| _ = saved.write(own));
+        saved.read().map_or_else(anew, Ok)
     }
 
     /// Reads the catalogue now, so that no list has to wait for it. Fails where a list would.

@@ -83,16 +83,46 @@ impl<'a> Offers<'a> {
 
     /// The items for which nobody is offered anything.
     pub fn closed(&self) -> Vec<u32> {
-        self.without_runs(0..self.catalogue.runs.rows() as u32, &Keys::default())
+        let (Catalogue { facts, limited, reader, runs, .. }, anybody) =
+            (self.catalogue, &Keys::default());
+        if let Some(allow) = &self.keys.allow {
+            return self.all_but(reader.items.distinct(allow.iter().copied()), anybody);
+        }
+        if !self.courses.is_empty() {
+            let members = self.courses.iter().flat_map(|&own| facts.topics.items.row(own as usize));
+            return self.all_but(members.copied(), anybody);
+        }
+        if !self.within.is_empty() {
+            return self.without_runs(0..runs.rows() as u32, anybody);
+        }
+        let mut doubtful =
+            [&limited[..], &reader.items.distinct(self.keys.deny.iter().copied())].concat();
+        doubtful.sort();
+        doubtful.dedup();
+        self.without_runs(doubtful, anybody)
     }
 
     /// Those that a learner's own filter closes, perhaps among others.
     pub fn closed_by(&self, own: &Keys) -> Vec<u32> {
-        match own.allow {
-            Some(_) => self.without_runs(0..self.catalogue.runs.rows() as u32, own),
-            None => self
-                .without_runs(self.catalogue.reader.items.distinct(own.deny.iter().copied()), own),
+        let items =
+            |keys: &HashSet<Key>| self.catalogue.reader.items.distinct(keys.iter().copied());
+        match &own.allow {
+            Some(allow) => self.all_but(items(allow), own),
+            None => self.without_runs(items(&own.deny), own),
         }
+    }
+
+    /// All items, but for those of these that have a run to offer.
+    fn all_but(&self, items: impl IntoIterator<Item = u32>, own: &Keys) -> Vec<u32> {
+        let mut open =
+            Vec::from_iter(items.into_iter().filter(|&item| self.runs(item, own).next().is_some()));
+        open.sort_unstable();
+        let (mut closed, mut next) = (Vec::with_capacity(self.catalogue.runs.rows()), 0);
+        for item in open.into_iter().chain([self.catalogue.runs.rows() as u32]) {
+            closed.extend(next..item);
+            next = item + 1;
+        }
+        closed
     }
 
     fn without_runs(&self, items: impl IntoIterator<Item = u32>, own: &Keys) -> Vec<u32> {

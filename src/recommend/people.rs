@@ -58,14 +58,9 @@ pub(super) fn find<'a>(
         }
         Learners::InFiles(paths) => {
             let mut found: BTreeMap<String, Records> = BTreeMap::new();
-            read_records(paths, |events| {
-                events.iter().try_for_each(|event| {
-                    add(
-                        found.entry(event.learner.unwrap_or_default().into()).or_default(),
-                        event,
-                        catalogue,
-                    )
-                })
+            read_records(paths, &mut |event| {
+                let own = found.entry(event.learner.unwrap_or_default().into()).or_default();
+                add(own, event, catalogue)
             })?;
             found
                 .into_iter()

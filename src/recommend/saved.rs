@@ -26,7 +26,8 @@ impl Catalogue {
 }
 
 /// A file that holds the catalogue of one change, for one model, as one build writes it. It only
-/// saves time, so whatever is wrong with it, the cache is read instead.
+/// saves time, so whatever is wrong with it, the cache is read instead. It also vouches that the
+/// model's file has been verified, and not touched since.
 pub(super) struct Saved<'a> {
     pub path: &'a Path,
     pub model: &'a ModelFile,
@@ -35,7 +36,8 @@ pub(super) struct Saved<'a> {
 
 impl Saved<'_> {
     fn seal(&self, bytes: &[u8]) -> [u8; 8] {
-        let owner = format!("{} {}", env!("CARGO_PKG_VERSION"), self.model.checksum);
+        let ModelFile { checksum, stamp, .. } = self.model;
+        let owner = format!("{} {checksum} {stamp:?}", env!("CARGO_PKG_VERSION"));
         xxh3_64_with_seed(bytes, xxh3_64_with_seed(owner.as_bytes(), self.change as u64))
             .to_le_bytes()
     }

@@ -30,7 +30,13 @@ pub(super) fn model(cache: &Snapshot, task: Task) -> Result<(ModelFile, Basis)> 
     let learners: Vec<_> = data.studies.iter().map(Study::now).collect();
     let trails = Trails::new(&learners, &data.facts)?;
     let counts = Counts::fit(&learners, &trails, data.items.len(), Settings::default())?;
-    let config = Config { sequence: None, tensor: None, voices: VOICES.into(), reranking: None };
+    let config = Config {
+        sequence: None,
+        tensor: None,
+        voices: VOICES.into(),
+        reranking: None,
+        shortlisted: false,
+    };
     let file = ModelFile::new(&data, Network::Ensemble(config), &counts, &Named::new())?;
     Ok((file, if learners.is_empty() { Basis::Catalogue } else { Basis::Events }))
 }

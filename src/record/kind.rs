@@ -48,6 +48,9 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub(crate) const EVENTS: [Self; 4] =
+        [Self::Enrolments, Self::Activity, Self::Assessments, Self::Feedback];
+
     pub fn is_event(self) -> bool {
         self <= Self::Feedback
     }

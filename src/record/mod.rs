@@ -1,14 +1,16 @@
 //! The records that a host gives to lmsrec, whether through files or calls.
 
+mod choices;
 mod kind;
 mod time;
 
-use std::str::FromStr;
+use serde::{Deserialize, Serialize};
+use strum::{EnumIter, IntoEnumIterator, IntoStaticStr, VariantNames};
 
-use strum::{EnumIter, EnumString, FromRepr, IntoEnumIterator, IntoStaticStr, VariantNames};
-
+pub use choices::{Action, ItemStatus, Level, Origin, Outcome, Response, Usage};
 pub use kind::Kind;
-pub use time::parse as parse_time;
+pub use time::{DAY, parse as parse_time};
+pub(crate) use time::{SPREADSHEET_DAYS, from_iso, from_number};
 
 use crate::error::{Error, Result, Status};
 
@@ -17,92 +19,8 @@ pub const MAX_ID_BYTES: usize = 1024;
 /// The longest title or cursor, in bytes.
 pub const MAX_TEXT_BYTES: usize = 4096;
 
-/// What happened to an enrolment.
-#[repr(u32)]
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, FromRepr, VariantNames,
-)]
-#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
-pub enum Action {
-    /// The default. It cancels an earlier end or withdrawal.
-    Enrol = 1,
-    /// The learner finished the course.
-    Complete = 2,
-    /// The enrolment is over, and stays in the learner's history.
-    End = 3,
-    /// The course is no longer an interest, and is not offered again.
-    Withdraw = 4,
-}
-
-/// Who decided on an enrolment.
-#[repr(u32)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, FromRepr, VariantNames)]
-#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
-pub enum Origin {
-    /// The learner; the default.
-    Chosen = 1,
-    /// A timetable or an administrator. It is history, but no model learns to predict it.
-    Assigned = 2,
-}
-
-/// How a sitting ended.
-#[repr(u32)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, FromRepr, VariantNames)]
-#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
-pub enum Outcome {
-    /// The default.
-    Viewed = 1,
-    Completed = 2,
-    Failed = 3,
-}
-
-/// A learner's cognitive level at an assessment.
-#[repr(u32)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, FromRepr, VariantNames)]
-#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
-pub enum Level {
-    Low = 1,
-    Medium = 2,
-    High = 3,
-}
-
-/// What became of a recommendation.
-#[repr(u32)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, FromRepr, VariantNames)]
-#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
-pub enum Response {
-    Shown = 1,
-    Opened = 2,
-    /// It is not offered to this learner again.
-    Dismissed = 3,
-}
-
-/// Whether a course or concept may be offered.
-#[repr(u32)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, FromRepr, VariantNames)]
-#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
-pub enum ItemStatus {
-    /// The default.
-    Active = 1,
-    /// Learned from, but never offered.
-    Retired = 2,
-}
-
-/// What a learner's records may be used for.
-#[repr(u32)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, FromRepr, VariantNames)]
-#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
-pub enum Usage {
-    /// Training and their own lists; the default.
-    Normal = 1,
-    /// Their own lists alone: staff and test accounts.
-    ServeOnly = 2,
-    /// Nothing. The learner has opted out, and their list is empty.
-    None = 3,
-}
-
 /// The content of one column of a record.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Value<'a> {
     Unknown,
     Text(&'a str),
@@ -110,60 +28,81 @@ pub(crate) enum Value<'a> {
     Real(f64),
 }
 
+impl Value<'_> {
+    pub fn integer(self) -> Option<i64> {
+        if let Self::Integer(number) = self { Some(number) } else { None }
+    }
+}
+
+/// What a column holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Shape {
+    Text,
+    Time,
+    Count,
+    Number,
+    /// The number of one of these words, from 1.
+    Choice(&'static [&'static str]),
+}
+
 /// A type that a column can have.
 trait Field<'a>: Copy {
-    fn parse(text: &'a str) -> Result<Self, String>;
+    const SHAPE: Shape;
     fn value(self) -> Value<'a>;
+    fn of(value: Value<'a>) -> Option<Self>;
 }
 
 impl<'a> Field<'a> for &'a str {
-    fn parse(text: &'a str) -> Result<Self, String> {
-        Ok(text)
-    }
+    const SHAPE: Shape = Shape::Text;
     fn value(self) -> Value<'a> {
         Value::Text(self)
+    }
+    fn of(value: Value<'a>) -> Option<Self> {
+        if let Value::Text(text) = value { Some(text) } else { None }
     }
 }
 
 /// Milliseconds since 1970 UTC.
 impl<'a> Field<'a> for i64 {
-    fn parse(text: &str) -> Result<Self, String> {
-        time::parse(text)
-    }
+    const SHAPE: Shape = Shape::Time;
     fn value(self) -> Value<'a> {
         Value::Integer(self)
+    }
+    fn of(value: Value) -> Option<Self> {
+        value.integer()
     }
 }
 
 impl<'a> Field<'a> for u32 {
-    fn parse(text: &str) -> Result<Self, String> {
-        // Spreadsheets and pandas write 3 as 3.0.
-        let number = text.parse::<f64>().ok().filter(|&number| f64::from(number as u32) == number);
-        number.map(|number| number as u32).ok_or("is not a whole number of 0 or more".into())
-    }
+    const SHAPE: Shape = Shape::Count;
     fn value(self) -> Value<'a> {
         Value::Integer(self.into())
+    }
+    fn of(value: Value) -> Option<Self> {
+        value.integer()?.try_into().ok()
     }
 }
 
 impl<'a> Field<'a> for f64 {
-    fn parse(text: &str) -> Result<Self, String> {
-        text.parse().map_err(|_| "is not a number such as 0.75".into())
-    }
+    const SHAPE: Shape = Shape::Number;
     fn value(self) -> Value<'a> {
         // Adding zero makes -0 the same record as 0.
         Value::Real(self + 0.0)
+    }
+    fn of(value: Value) -> Option<Self> {
+        if let Value::Real(number) = value { Some(number) } else { None }
     }
 }
 
 macro_rules! choices {
     ($($choice:ty),*) => {$(
         impl<'a> Field<'a> for $choice {
-            fn parse(text: &str) -> Result<Self, String> {
-                Self::from_str(text).map_err(|_| format!("is not one of {}", Self::VARIANTS.join(", ")))
-            }
+            const SHAPE: Shape = Shape::Choice(Self::VARIANTS);
             fn value(self) -> Value<'a> {
                 Value::Integer(self as i64)
+            }
+            fn of(value: Value) -> Option<Self> {
+                Self::from_repr(u32::of(value)?)
             }
         }
     )*};
@@ -183,10 +122,18 @@ macro_rules! columns {
             $($(#[$doc])* pub $field: Option<$type>,)*
         }
 
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, EnumString, IntoStaticStr, strum::Display)]
-        #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, IntoStaticStr, strum::Display)]
+        #[strum(serialize_all = "snake_case")]
         pub(crate) enum Column {
             $($column,)*
+        }
+
+        impl Column {
+            pub fn shape<'a>(self) -> Shape {
+                match self {
+                    $(Self::$column => <$type as Field<'a>>::SHAPE,)*
+                }
+            }
         }
 
         impl<'a> Record<'a> {
@@ -195,13 +142,20 @@ macro_rules! columns {
                 Self { kind, retract: false, $($field: None,)* }
             }
 
+            #[inline(always)]
             fn given(&self, column: Column) -> Value<'a> {
                 match column {
                     $(Column::$column => self.$field.map_or(Value::Unknown, Field::value),)*
                 }
             }
 
+            /// A bit for each column that it has.
+            fn given_bits(&self) -> u32 {
+                0 $(| u32::from(self.$field.is_some()) << Column::$column as u32)*
+            }
+
             /// What is stored for a column: its value, or else its default.
+            #[inline(always)]
             pub(crate) fn value(&self, column: Column) -> Value<'a> {
                 match (column, self.given(column)) {
                     $($((Column::$column, Value::Unknown) => $default.value(),)?)*
@@ -209,13 +163,11 @@ macro_rules! columns {
                 }
             }
 
-            /// Sets a column from its text in a file.
-            pub(crate) fn parse(&mut self, column: Column, text: &'a str) -> Result<()> {
-                let invalid = |why| column.error(format!("`{}` {why}", excerpt(text)));
+            /// `value` has the column's [`Shape`].
+            pub(crate) fn set(&mut self, column: Column, value: Value<'a>) {
                 match column {
-                    $(Column::$column => self.$field = Some(Field::parse(text).map_err(invalid)?),)*
+                    $(Column::$column => self.$field = Field::of(value),)*
                 }
-                Ok(())
             }
         }
     };
@@ -259,7 +211,13 @@ columns! {
 }
 
 impl Column {
-    fn error(self, why: impl std::fmt::Display) -> Error {
+    /// The word that a number stands for, if this column is a choice.
+    pub fn choice(self, number: i64) -> Option<&'static str> {
+        let Shape::Choice(words) = self.shape() else { return None };
+        words.get(usize::try_from(number - 1).ok()?).copied()
+    }
+
+    pub fn error(self, why: impl std::fmt::Display) -> Error {
         Status::InvalidRecord.error(format!("column `{self}`: {why}"))
     }
 
@@ -270,7 +228,7 @@ impl Column {
             (Self::Time, Value::Integer(time)) => time::check(time),
             (Self::Opens | Self::Closes, Value::Integer(time)) => time::check_date(time),
             (Self::Score, Value::Real(score)) if !(0.0..=1.0).contains(&score) => {
-                Err(format!("{score} is not between 0 and 1"))
+                Err(format!("{score} is not between 0 and 1; a percentage needs its sign, %"))
             }
             (_, Value::Real(number)) if !(number.is_finite() && number >= 0.0) => {
                 Err(format!("{number} is not a number of 0 or more"))
@@ -294,21 +252,21 @@ impl Record<'_> {
         } else {
             (kind.columns(), kind.needs())
         };
-        for column in Column::iter() {
-            match self.given(column) {
-                Value::Unknown => {}
-                value if allowed.contains(&column) => {
-                    column.check(value).map_err(|why| column.error(why))?
-                }
-                _ if self.retract => {
-                    return Err(column.error("a retraction has only a kind and an id"));
-                }
-                _ => return Err(column.error(format!("is not a column of {kind}"))),
-            }
+        let (has, bit) = (self.given_bits(), |column: Column| 1 << column as u32);
+        let foreign = has & !allowed.iter().fold(0, |bits, &column| bits | bit(column));
+        if let Some(column) =
+            (foreign != 0).then(|| Column::iter().find(|&own| foreign & bit(own) != 0)).flatten()
+        {
+            return Err(match self.retract {
+                true => column.error("a retraction has only a kind and an id"),
+                false => column.error(format!("is not a column of {kind}")),
+            });
+        }
+        for &column in allowed.iter().filter(|&&column| has & bit(column) != 0) {
+            column.check(self.given(column)).map_err(|why| column.error(why))?;
         }
         for either in needed {
-            let given =
-                either.iter().filter(|&&column| self.given(column) != Value::Unknown).count();
+            let given = either.iter().filter(|&&column| has & bit(column) != 0).count();
             match (given, either) {
                 (1, _) => {}
                 (_, [first, second]) => {

@@ -1,29 +1,46 @@
-//! Times as files give them.
+//! Times as options and files give them.
 
 use jiff::Timestamp;
-use jiff::civil::DateTime;
+use jiff::fmt::temporal::Pieces;
 use jiff::tz::TimeZone;
 
+/// Milliseconds.
+pub const DAY: i64 = 86_400_000;
 /// Smaller numbers are seconds (up to the year 5138), larger ones milliseconds (from 1973).
 const FIRST_MILLISECOND: f64 = 1e11;
 /// The years 1954 to 2119 as a spreadsheet counts them. As seconds they are all 1 January 1970.
-const SPREADSHEET_DAYS: std::ops::Range<f64> = 20_000.0..80_000.0;
+pub const SPREADSHEET_DAYS: std::ops::Range<f64> = 20_000.0..80_000.0;
 const NOT_DAYS: &str = "looks like a spreadsheet's day number; format the column as 2025-01-31";
 
 /// Milliseconds since 1970, from epoch seconds, epoch milliseconds or an ISO 8601 date.
 pub fn parse(text: &str) -> Result<i64, String> {
     if let Some(number) = text.parse::<f64>().ok().filter(|number| number.is_finite()) {
-        if number.fract() != 0.0 && SPREADSHEET_DAYS.contains(&number) {
-            return Err(NOT_DAYS.into());
-        }
-        let unit = if number.abs() < FIRST_MILLISECOND { 1000.0 } else { 1.0 };
-        return Ok((number * unit).round() as i64);
+        return from_number(number);
     }
-    let in_utc = |_| TimeZone::UTC.to_timestamp(text.parse::<DateTime>()?);
-    text.parse::<Timestamp>().or_else(in_utc).map(Timestamp::as_millisecond).map_err(|_| {
+    from_iso(text, &TimeZone::UTC).ok_or_else(|| {
         "is not a time; write epoch seconds or milliseconds, 2025-01-31 or 2025-01-31T09:30:00Z"
             .into()
     })
+}
+
+/// From epoch seconds or milliseconds.
+pub fn from_number(number: f64) -> Result<i64, String> {
+    if number.fract() != 0.0 && SPREADSHEET_DAYS.contains(&number) {
+        return Err(NOT_DAYS.into());
+    }
+    let unit = if number.abs() < FIRST_MILLISECOND { 1000.0 } else { 1.0 };
+    Ok((number * unit).round() as i64)
+}
+
+/// A time without an offset is one of `zone`.
+pub fn from_iso(text: &str, zone: &TimeZone) -> Option<i64> {
+    let pieces = Pieces::parse(text).ok()?;
+    let local = pieces.date().to_datetime(pieces.time().unwrap_or_default());
+    let time = match (pieces.to_numeric_offset(), pieces.to_time_zone().ok()?) {
+        (Some(offset), _) => offset.to_timestamp(local),
+        (_, named) => named.as_ref().unwrap_or(zone).to_timestamp(local),
+    };
+    time.ok().map(Timestamp::as_millisecond)
 }
 
 /// A whole day number passes for an event's time, where it keeps its order. As the opening or

@@ -1,18 +1,22 @@
 //! Writing a batch of records as one change.
 
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
+use std::ops::Range;
+use std::path::Path;
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 use rusqlite::Connection;
 use serde::Serialize;
 
 use super::Store;
 use super::catalogue::{Replacements, TABLES, table_of};
-use super::events::{Event, EventTable, Identities};
+use super::events::{AT_ONCE, Event, EventTables, Touched, Values, content, identity};
 use super::ids::{Generation, Keys};
+use super::markers::Markers;
 use crate::error::{Result, Status};
-use crate::record::{Column, Record, Response, Value, check_id, check_text};
+use crate::record::{Column, Kind, Record, Response, Value, check_id, check_text};
+
+/// The most records of a batch. Other writers wait while it is written.
+pub const MAX_BATCH: usize = 1_000_000;
 
 /// Records that are stored together or not at all.
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,12 +41,18 @@ pub struct Written {
     pub duplicates: u64,
     pub retracted: u64,
     pub catalogue_rows: u64,
+    /// Records that were dropped, since they have been erased or are past the retention period.
+    pub erased: u64,
     /// The cache's change counter afterwards.
     pub change: u64,
 }
 
 impl Store {
     pub fn record(&self, batch: Batch) -> Result<Written> {
+        if batch.records.len() > MAX_BATCH {
+            let why = format!("a batch has at most {MAX_BATCH} records; send several");
+            return Err(Status::InvalidArgument.error(why));
+        }
         for (index, record) in batch.records.iter().enumerate() {
             record.check().map_err(|error| error.at(format_args!("record {index}")))?;
         }
@@ -51,8 +61,18 @@ impl Store {
             check_id(name).and_then(|()| check_text(value)).map_err(invalid)?;
         }
         self.write(|transaction| {
-            let mut writer = Writer::new(next_generation(transaction)?);
-            writer.add(transaction, batch.records)?;
+            let generation = next_generation(transaction)?;
+            let mut writer = Writer::new(transaction, generation, &self.home, batch.records.len())?;
+            let mut tables = EventTables::new(transaction, generation);
+            let mut met: HashMap<i64, u64> = HashMap::default();
+            for record in batch.records {
+                let Some(mut event) = writer.admit(transaction, record)? else { continue };
+                if record.id.is_none() {
+                    let repeats = met.entry(event.identity).and_modify(|n| *n += 1).or_default();
+                    event.identity = identity(event.identity, *repeats);
+                }
+                writer.put(&mut tables, &event)?;
+            }
             if let Some(Cursor { name, value }) = batch.cursor {
                 transaction
                     .prepare_cached("REPLACE INTO cursors VALUES (?, ?)")?
@@ -72,93 +92,146 @@ pub(super) fn next_generation(connection: &Connection) -> Result<Generation> {
 
 /// One batch on its way into the cache, in one transaction or several.
 pub(super) struct Writer {
-    generation: Generation,
-    pub identities: Identities,
+    pub generation: Generation,
+    markers: Markers,
     keys: Keys,
     replacements: Replacements,
-    /// Learners whose records changed.
-    touched: HashSet<i64>,
-    written: Written,
+    touched: Touched,
+    /// The numbers of arrival that are left, and how many are taken at a time.
+    arrivals: Range<i64>,
+    block: i64,
+    bytes: Vec<u8>,
+    pub written: Written,
 }
 
 impl Writer {
-    pub fn new(generation: Generation) -> Self {
-        let (identities, keys, replacements, touched, written) = Default::default();
-        Self { generation, identities, keys, replacements, touched, written }
+    /// `block` is about the number of events that are expected.
+    pub fn new(
+        connection: &Connection,
+        generation: Generation,
+        home: &Path,
+        block: usize,
+    ) -> Result<Self> {
+        Ok(Self {
+            generation,
+            markers: Markers::read(connection, generation.is_staged())?,
+            keys: Keys::default(),
+            replacements: Replacements::new(home),
+            touched: Touched::default(),
+            arrivals: 0..0,
+            block: block as i64,
+            bytes: Vec::new(),
+            written: Written::default(),
+        })
     }
 
-    /// Writes the events among checked records, and keeps the catalogue rows for [`Self::finish`].
-    pub fn add(&mut self, connection: &Connection, records: &[Record]) -> Result<()> {
-        let Self { generation, identities, keys, replacements, touched, written } = self;
-        let count = records.len() as i64;
-        let last_arrival: i64 = connection
-            .prepare_cached("UPDATE state SET arrival = arrival + ? RETURNING arrival")?
-            .query_one([count], |row| row.get(0))?;
-        let mut tables = BTreeMap::new();
-        let (mut values, mut unmoved) = (Vec::new(), HashSet::default());
-        for (record, arrival) in records.iter().zip(last_arrival - count + 1..) {
-            let kind = record.kind;
-            let columns =
-                if kind.is_event() { kind.columns() } else { TABLES[table_of(record)].columns };
-            values.clear();
-            for &column in columns {
-                let entity = if column == Column::Requires { columns[0] } else { column };
-                values.push(keys.stored(connection, *generation, entity, record.value(column))?);
-            }
-            let owner = if let Value::Integer(key) = values[0] { key } else { 0 };
-            if !kind.is_event() {
-                replacements.add(table_of(record), owner, &values);
-                written.catalogue_rows += 1;
-                continue;
-            }
-            let table = match tables.entry(kind) {
-                Entry::Occupied(table) => table.into_mut(),
-                Entry::Vacant(place) => {
-                    place.insert(EventTable::new(connection, kind, *generation)?)
-                }
-            };
-            if let (true, Some(id)) = (record.retract, record.id) {
-                written.retracted += u64::from(table.remove(id, None, touched)?.is_some());
-                continue;
-            }
-            let identity = identities.next(record);
-            let event = Event { learner: owner, identity, arrival, id: record.id, values: &values };
-            // Showing a list must not make it stale. With an id, this may correct a dismissal.
-            let idle =
-                record.id.is_none() && record.response.is_some_and(|r| r != Response::Dismissed);
-            let stored = table.put(&event, if idle { &mut unmoved } else { &mut *touched })?;
-            *if stored { &mut written.events } else { &mut written.duplicates } += 1;
+    /// Takes a checked record. An event is given back for [`Self::put`], with its content as its
+    /// identity. A catalogue row is kept for [`Self::finish`].
+    pub fn admit<'a>(
+        &mut self,
+        connection: &Connection,
+        record: &Record<'a>,
+    ) -> Result<Option<Event<'a>>> {
+        let kind = record.kind;
+        if !kind.is_event() {
+            let kept = self.catalogue_row(connection, record, true)?;
+            *if kept { &mut self.written.catalogue_rows } else { &mut self.written.erased } += 1;
+            return Ok(None);
+        }
+        if let (true, Some(id)) = (record.retract, record.id) {
+            let tables = EventTables::new(connection, self.generation);
+            let removed = tables.remove(kind, id, None, &mut self.touched)?;
+            self.written.retracted += u64::from(removed.is_some());
+            return Ok(None);
+        }
+        let identity = content(record, &mut self.bytes);
+        if self.markers.cover(connection, record, identity)? {
+            self.written.erased += 1;
+            return Ok(None);
+        }
+        let new_learners = self.keys.new_learners;
+        let values = self.values(connection, record, kind.columns())?;
+        if self.keys.new_learners > new_learners
+            && let Some(held) =
+                self.markers.held_use(connection, record.learner.unwrap_or_default())?
+        {
+            let row = [values[0], Value::Unknown, Value::Integer(held.into())];
+            self.replacements.add(table_of(&Record::new(Kind::Learners)), &row, false)?;
+        }
+        // Showing a list must not make it stale. With an id, this may correct a dismissal.
+        let matters =
+            record.id.is_some() || record.response.is_none_or(|r| r == Response::Dismissed);
+        Ok(Some(Event { kind, identity, arrival: self.arrival(connection)?, matters, values }))
+    }
+
+    /// Unless it `replaces` its owner's rows, it only fills what they leave unknown. Returns false
+    /// if it names somebody who has been erased.
+    pub fn catalogue_row(
+        &mut self,
+        connection: &Connection,
+        record: &Record,
+        replaces: bool,
+    ) -> Result<bool> {
+        if record.kind == Kind::Learners && self.markers.hold(connection, record)? {
+            return Ok(false);
+        }
+        let erased = record.teacher.map(|id| self.markers.has_teacher(connection, id));
+        let erased = erased.transpose()?.unwrap_or(false);
+        let record = Record { teacher: record.teacher.filter(|_| !erased), ..*record };
+        let (table, columns) = (table_of(&record), TABLES[table_of(&record)].columns);
+        let values = self.values(connection, &record, columns)?;
+        self.replacements.add(table, &values, replaces)?;
+        Ok(!erased)
+    }
+
+    fn values<'a>(
+        &mut self,
+        connection: &Connection,
+        record: &Record<'a>,
+        columns: &[Column],
+    ) -> Result<Values<'a>> {
+        let mut values = Values::new();
+        for &column in columns {
+            let entity = if column == Column::Requires { columns[0] } else { column };
+            values.push(match record.value(column) {
+                Value::Text(id) => self.keys.stored(connection, self.generation, entity, id)?,
+                value => value,
+            });
+        }
+        Ok(values)
+    }
+
+    fn arrival(&mut self, connection: &Connection) -> Result<i64> {
+        if self.arrivals.is_empty() {
+            let last: i64 = connection
+                .prepare_cached("UPDATE state SET arrival = arrival + ? RETURNING arrival")?
+                .query_one([self.block], |row| row.get(0))?;
+            self.arrivals = last - self.block + 1..last + 1;
+        }
+        Ok(self.arrivals.next().unwrap_or_default())
+    }
+
+    pub fn put(&mut self, tables: &mut EventTables, event: &Event) -> Result<()> {
+        let stored = tables.put(event, &mut self.touched)?;
+        *if stored { &mut self.written.events } else { &mut self.written.duplicates } += 1;
+        Ok(())
+    }
+
+    /// See [`EventTables::queue`].
+    pub fn queue(&mut self, tables: &mut EventTables, event: &Event) -> Result<()> {
+        if let Some(stored) = tables.queue(event, &mut self.touched)? {
+            self.written.events += stored as u64;
+            self.written.duplicates += (AT_ONCE - stored) as u64;
         }
         Ok(())
     }
 
     /// Replaces the catalogue rows and, if anything has changed, moves the change counters.
     pub fn finish(&mut self, connection: &Connection) -> Result<Written> {
-        let mut catalogue_changed = self.keys.catalogue_grew;
-        for (column, owner) in self.replacements.apply(connection)? {
-            if column == Column::Learner {
-                self.touched.insert(owner);
-            } else {
-                catalogue_changed = true;
-            }
-        }
-        let changed = catalogue_changed
-            || self.keys.grew
-            || !self.touched.is_empty()
-            || self.written.events > 0;
-        let change: i64 = connection
-            .prepare_cached(
-                "UPDATE state SET change = change + ?1,
-                 catalogue_change = iif(?2, change + 1, catalogue_change) RETURNING change",
-            )?
-            .query_one([changed, catalogue_changed], |row| row.get(0))?;
-        let mut learners: Vec<i64> = self.touched.drain().collect();
-        learners.sort_unstable();
-        let mut mark =
-            connection.prepare_cached("UPDATE learner_ids SET change = ? WHERE key = ?")?;
-        for learner in learners {
-            mark.execute([change, learner])?;
-        }
+        let catalogue = self.replacements.apply(connection, &mut self.touched)?;
+        let other = self.keys.new_learners > 0 || self.written.events > 0;
+        let change =
+            self.touched.mark(connection, [other, catalogue || self.keys.catalogue_grew])?;
         Ok(Written { change: change as u64, ..self.written })
     }
 }

@@ -1,14 +1,18 @@
 //! Writing the catalogue: the rows of each owner that a batch names replace the stored ones.
 
 use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::LazyLock;
 
 use rusqlite::types::Value as Stored;
 use rusqlite::{Connection, params_from_iter};
 
+use super::events::Touched;
 use super::ids::quoted;
 use crate::error::Result;
 use crate::record::Column::{self, *};
 use crate::record::{Kind, Record, Value};
+use crate::sorter::Sorter;
 
 /// A table of the catalogue. Its first column is the owner.
 pub(super) struct Table {
@@ -52,59 +56,112 @@ pub(super) fn table_of(record: &Record) -> usize {
     }
 }
 
-type Rows = BTreeMap<Option<i64>, Vec<Stored>>;
+/// For each table: selecting an owner's rows, deleting them, and inserting one.
+static STATEMENTS: LazyLock<[[String; 3]; 8]> = LazyLock::new(|| {
+    TABLES.map(|Table { name, columns, .. }| {
+        let (owner, all, places) = (columns[0], quoted(columns), ", ?".repeat(columns.len() - 1));
+        [
+            format!("SELECT {all} FROM {name} WHERE {owner} = ? ORDER BY 2"),
+            format!("DELETE FROM {name} WHERE {owner} = ?"),
+            format!("INSERT INTO {name} ({all}) VALUES (?{places})"),
+        ]
+    })
+});
 
-/// The rows that a batch has named so far, by table, owner and second column.
-#[derive(Default)]
-pub(super) struct Replacements(BTreeMap<(usize, i64), Rows>);
+type Row = Vec<Stored>;
+
+/// The rows that a batch has named so far, by table and owner.
+pub(super) struct Replacements(Sorter);
 
 impl Replacements {
-    /// Takes a row with keys in place of ids. Of two for the same place, the later one counts.
-    pub fn add(&mut self, table: usize, owner: i64, values: &[Value]) {
-        let rows = self.0.entry((table, owner)).or_default();
-        if matches!(values, [_, Value::Unknown]) {
-            return;
-        }
-        let owned = values.iter().map(|value| match *value {
+    pub fn new(home: &Path) -> Self {
+        Self(Sorter::new(home))
+    }
+
+    /// Takes a row with keys in place of ids. Of two for the same place, the later one counts. One
+    /// that `replaces` nothing only fills unknown cells.
+    pub fn add(&mut self, table: usize, values: &[Value], replaces: bool) -> Result<()> {
+        let owner = values[0].integer().unwrap_or_default();
+        self.0.push([table as u64, owner as u64], &(replaces, values))
+    }
+
+    /// Writes the rows that differ from the stored ones, and says whether any but learners' did.
+    pub fn apply(&mut self, connection: &Connection, touched: &mut Touched) -> Result<bool> {
+        let (mut owner, mut changed) = (None, false);
+        let mut write = |owner: Option<Owner>| -> Result<()> {
+            match owner {
+                Some(own) if !own.write(connection)? => {}
+                Some(own) if TABLES[own.table].columns[0] == Learner => touched.insert(own.key),
+                owner => changed |= owner.is_some(),
+            }
+            Ok(())
+        };
+        self.0.drain(|[table, key], row| {
+            let (table, key) = (table as usize, key as i64);
+            write(owner.take_if(|own: &mut Owner| (own.table, own.key) != (table, key)))?;
+            let (replaces, values): (bool, Vec<Value>) = row.value()?;
+            let own = owner.get_or_insert(Owner { table, key, rows: None, hints: Vec::new() });
+            own.add(&values, replaces);
+            Ok(())
+        })?;
+        write(owner)?;
+        Ok(changed)
+    }
+}
+
+struct Owner {
+    table: usize,
+    key: i64,
+    /// By their second column, if they replace the stored ones.
+    rows: Option<BTreeMap<Option<i64>, Row>>,
+    hints: Vec<Row>,
+}
+
+impl Owner {
+    fn add(&mut self, values: &[Value], replaces: bool) {
+        let row = values.iter().map(|value| match *value {
             Value::Unknown => Stored::Null,
             Value::Text(text) => Stored::Text(text.into()),
             Value::Integer(number) => Stored::Integer(number),
             Value::Real(number) => Stored::Real(number),
         });
-        let place = match values[1] {
-            Value::Integer(key) if TABLES[table].several => Some(key),
-            _ => None,
-        };
-        rows.insert(place, owned.collect());
+        if !replaces {
+            return self.hints.push(row.collect());
+        }
+        let rows = self.rows.get_or_insert_default();
+        if !matches!(values, [_, Value::Unknown]) {
+            rows.insert(values[1].integer().filter(|_| TABLES[self.table].several), row.collect());
+        }
     }
 
-    /// Writes the rows, and gives the column and key of each owner whose rows were different.
-    pub fn apply(&self, connection: &Connection) -> Result<Vec<(Column, i64)>> {
-        let statements = TABLES.map(|Table { name, columns, .. }| {
-            let (owner, all, places) =
-                (columns[0], quoted(columns), ", ?".repeat(columns.len() - 1));
-            [
-                format!("SELECT {all} FROM {name} WHERE {owner} = ? ORDER BY 2"),
-                format!("DELETE FROM {name} WHERE {owner} = ?"),
-                format!("INSERT INTO {name} ({all}) VALUES (?{places})"),
-            ]
-        });
-        let mut changed = Vec::new();
-        for (&(table, owner), rows) in &self.0 {
-            let ([select, delete, insert], columns) = (&statements[table], TABLES[table].columns);
-            let stored: Vec<Vec<Stored>> = connection
-                .prepare_cached(select)?
-                .query_map([owner], |row| (0..columns.len()).map(|i| row.get(i)).collect())?
-                .collect::<Result<_, _>>()?;
-            if stored.iter().eq(rows.values()) {
-                continue;
+    /// Says whether that changed anything.
+    fn write(&self, connection: &Connection) -> Result<bool> {
+        let [select, delete, insert] = &STATEMENTS[self.table];
+        let columns = TABLES[self.table].columns.len();
+        let stored: Vec<Row> = connection
+            .prepare_cached(select)?
+            .query_map([self.key], |row| (0..columns).map(|i| row.get(i)).collect())?
+            .collect::<Result<_, _>>()?;
+        let given = self.rows.as_ref().map(|rows| rows.values().cloned().collect());
+        let mut rows: Vec<Row> = given.unwrap_or_else(|| stored.clone());
+        for hint in &self.hints {
+            match &mut rows[..] {
+                [] => rows.push(hint.clone()),
+                [only] => (only.iter_mut().zip(hint))
+                    .filter(|(cell, _)| **cell == Stored::Null)
+                    .for_each(|(cell, hinted)| cell.clone_from(hinted)),
+                _ => {}
             }
-            connection.prepare_cached(delete)?.execute([owner])?;
-            for row in rows.values() {
-                connection.prepare_cached(insert)?.execute(params_from_iter(row))?;
-            }
-            changed.push((columns[0], owner));
         }
-        Ok(changed)
+        if rows == stored {
+            return Ok(false);
+        }
+        if !stored.is_empty() {
+            connection.prepare_cached(delete)?.execute([self.key])?;
+        }
+        for row in rows {
+            connection.prepare_cached(insert)?.execute(params_from_iter(row))?;
+        }
+        Ok(true)
     }
 }

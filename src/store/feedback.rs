@@ -14,6 +14,8 @@ pub struct Feedback {
     /// The model that was active when they were shown, if any was.
     pub version: Option<i64>,
     pub shown: i64,
+    /// The learners to whom anything was shown.
+    pub learners: i64,
     /// The shares of those that the learner went on to open, to dismiss, and to enrol in of their
     /// own accord or, for a concept, to study.
     pub open_rate: f64,
@@ -44,7 +46,7 @@ impl Snapshot<'_> {
             later("activity", "(e.concept = item OR (e.resource, item) IN resources)")
         };
         let sql = format!(
-            "SELECT version, count(*), {}, {}, {taken} FROM (
+            "SELECT version, count(*), count(DISTINCT learner), {}, {}, {taken} FROM (
                  SELECT learner, {task} item, min(time) time, min(arrival) arrival, (
                      SELECT version FROM activations a
                      WHERE task = '{task}' AND coalesce(a.time <= f.time, a.arrival < f.arrival)
@@ -57,8 +59,8 @@ impl Snapshot<'_> {
             visible!()
         );
         self.all(&sql, [self.pending, Response::Shown as i64], |row| {
-            let (version, shown, open_rate, dismiss_rate, enrol_rate) = row.try_into()?;
-            Ok(Feedback { task, version, shown, open_rate, dismiss_rate, enrol_rate })
+            let (version, shown, learners, open_rate, dismiss_rate, enrol_rate) = row.try_into()?;
+            Ok(Feedback { task, version, shown, learners, open_rate, dismiss_rate, enrol_rate })
         })
     }
 }

@@ -20,6 +20,7 @@ macro_rules! stored_as_numbers {
 }
 stored_as_numbers!(Action, Level, Origin, Outcome, Usage);
 
+#[derive(Clone)]
 pub struct LearnerRow {
     key: i64,
     pub id: String,

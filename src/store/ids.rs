@@ -1,8 +1,12 @@
 //! Turning the host's ids into integer keys while writing.
 
+use std::hash::BuildHasher;
+use std::sync::LazyLock;
+
 use foldhash::HashMap;
 use rusqlite::types::{Assign, Null};
 use rusqlite::{Connection, OptionalExtension, ToSql, params};
+use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use crate::error::Result;
 use crate::record::{Column, Value};
@@ -36,51 +40,75 @@ impl Generation {
     }
 }
 
+/// For each entity: finding an id, and adding one.
+static STATEMENTS: LazyLock<[[String; 2]; ENTITIES.len()]> = LazyLock::new(|| {
+    ENTITIES.map(|column| {
+        [
+            format!("SELECT key, born FROM {column}_ids WHERE id = ?"),
+            format!("INSERT OR FAIL INTO {column}_ids (id, born) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET born = ?2"),
+        ]
+    })
+});
+
+/// The most keys that are remembered. A table of twice the size would take 80 MB.
+const MOST_KNOWN: usize = 1_800_000;
+
 /// The keys that one batch has met.
 #[derive(Default)]
 pub(super) struct Keys {
-    known: [HashMap<Box<str>, i64>; ENTITIES.len()],
-    /// Whether any id was new, and whether any but a learner's was.
-    pub grew: bool,
+    /// By a 128-bit hash of the entity and the id, which takes less memory than the id.
+    known: HashMap<[u32; 4], u32>,
+    /// How many learners were new, and whether any other id was.
+    pub new_learners: u64,
     pub catalogue_grew: bool,
 }
 
 impl Keys {
-    /// `value` as it is stored: an id of `column`'s entity becomes its key, and joins the cache.
+    /// A text as it is stored: an id of `column`'s entity becomes its key, and joins the cache.
+    #[inline]
     pub fn stored<'a>(
         &mut self,
         connection: &Connection,
         generation: Generation,
         column: Column,
-        value: Value<'a>,
+        text: &'a str,
     ) -> Result<Value<'a>> {
-        let (Value::Text(id), Some(entity)) = (value, ENTITIES.iter().position(|&e| e == column))
-        else {
-            return Ok(value);
+        let Some(entity) = ENTITIES.iter().position(|&own| own == column) else {
+            return Ok(Value::Text(text));
         };
-        if let Some(&key) = self.known[entity].get(id) {
-            return Ok(Value::Integer(key));
-        }
-        let found: Option<(i64, i64)> = connection
-            .prepare_cached(&format!("SELECT key, born FROM {column}_ids WHERE id = ?"))?
-            .query_one([id], |row| row.try_into())
-            .optional()?;
+        let seed = self.known.hasher().hash_one(entity);
+        let hash = bytemuck::cast(xxh3_128_with_seed(text.as_bytes(), seed));
+        Ok(Value::Integer(match self.known.get(&hash) {
+            Some(&key) => key.into(),
+            None => self.look_up(connection, generation, (entity, hash), text)?,
+        }))
+    }
+
+    fn look_up(
+        &mut self,
+        connection: &Connection,
+        generation: Generation,
+        (entity, hash): (usize, [u32; 4]),
+        id: &str,
+    ) -> Result<i64> {
+        let column = ENTITIES[entity];
+        let [find, add] = &STATEMENTS[entity];
+        let found: Option<(i64, i64)> =
+            connection.prepare_cached(find)?.query_one([id], |row| row.try_into()).optional()?;
         let key = match found {
             Some((key, born)) if !generation.is_foreign(born) => key,
             _ => {
-                self.grew = true;
+                self.new_learners += u64::from(column == Column::Learner);
                 self.catalogue_grew |= column != Column::Learner;
-                connection
-                    .prepare_cached(&format!(
-                        "INSERT INTO {column}_ids (id, born) VALUES (?1, ?2)
-                         ON CONFLICT DO UPDATE SET born = ?2"
-                    ))?
-                    .execute(params![id, generation.batch])?;
+                connection.prepare_cached(add)?.execute(params![id, generation.batch])?;
                 found.map_or(connection.last_insert_rowid(), |(key, _)| key)
             }
         };
-        self.known[entity].insert(id.into(), key);
-        Ok(Value::Integer(key))
+        if self.known.len() == MOST_KNOWN {
+            self.known.clear();
+        }
+        self.known.extend(u32::try_from(key).ok().map(|key| (hash, key)));
+        Ok(key)
     }
 }
 

@@ -39,6 +39,13 @@ pub struct ItemRow {
     pub position: Option<u32>,
 }
 
+impl ItemRow {
+    /// Its title, or else its id.
+    pub fn name(&self) -> &str {
+        self.title.as_deref().unwrap_or(&self.id)
+    }
+}
+
 impl Snapshot<'_> {
     fn items(&self, sql: &str) -> Result<Vec<ItemRow>> {
         self.all(sql, [self.pending, ItemStatus::Retired as i64], |row| {

@@ -4,6 +4,7 @@ use rusqlite::{Connection, OptionalExtension, params};
 
 use super::{Snapshot, Store};
 use crate::error::{Result, Status};
+use crate::record::DAY;
 
 /// The cache's counters when training read it.
 #[derive(Clone, Copy)]
@@ -19,6 +20,12 @@ pub struct ModelRow {
     pub seen: Seen,
     /// JSON.
     pub summary: String,
+}
+
+impl ModelRow {
+    pub fn days_old(&self) -> i64 {
+        jiff::Timestamp::now().as_millisecond().saturating_sub(self.trained_at) / DAY
+    }
 }
 
 /// The version of the active model of the task `?1`, and the change that activated it.
@@ -70,21 +77,17 @@ impl Store {
         self.write(|transaction| activate(transaction, version))
     }
 
-    /// Forgets all of a task's models but the active one and the `keep` newest others, and gives
-    /// their versions.
-    pub fn prune_models(&self, task: &str, keep: u32) -> Result<Vec<i64>> {
+    /// Forgets all of a task's models but the active one and the `keep` newest others. Those that
+    /// have seen erased records are not kept.
+    pub fn prune_models(&self, task: &str, keep: u32) -> Result<()> {
         let sql = concat!(
-            "DELETE FROM models WHERE version IN (
-                 SELECT version FROM models WHERE task = ?1 AND version != (",
+            "DELETE FROM models WHERE task = ?1 AND version != (",
             activation!("version"),
-            ") ORDER BY version DESC LIMIT -1 OFFSET ?2) RETURNING version"
+            ") AND version NOT IN (SELECT version FROM models WHERE task = ?1 AND version != (",
+            activation!("version"),
+            ") AND change >= (SELECT erased_change FROM state) ORDER BY version DESC LIMIT ?2)"
         );
-        self.write(|transaction| {
-            let mut delete = transaction.prepare(sql)?;
-            Ok(delete
-                .query_map(params![task, keep], |row| row.get(0))?
-                .collect::<Result<_, _>>()?)
-        })
+        self.write(|transaction| Ok(transaction.execute(sql, params![task, keep]).map(drop)?))
     }
 
     /// Stores the JSON settings that later training runs start from.
@@ -99,6 +102,12 @@ impl Store {
 impl Snapshot<'_> {
     pub fn seen(&self) -> Seen {
         Seen { change: self.change, arrival: self.arrival }
+    }
+
+    /// The highest version that any model has had, or 0.
+    pub fn last_version(&self) -> Result<i64> {
+        let mut select = self.prepare("SELECT coalesce(max(seq), 0) FROM sqlite_sequence")?;
+        Ok(select.query_one([], |row| row.get(0))?)
     }
 
     pub fn tuning(&self, task: &str) -> Result<Option<String>> {

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use rusqlite::{CachedStatement, Params, Row};
 use serde::Serialize;
 
-use super::{Pooled, Store};
+use super::Store;
+use super::connections::Pooled;
 use crate::error::{Result, Status};
 use crate::record::Kind;
 
@@ -34,7 +35,7 @@ pub struct Counts {
 
 /// An open read transaction. It blocks no writer.
 pub struct Snapshot<'a> {
-    connection: Pooled<'a>,
+    pub(super) connection: Pooled<'a>,
     pub(super) pending: i64,
     /// The change counter, and its value at the last change to the catalogue.
     pub change: i64,
@@ -45,7 +46,7 @@ pub struct Snapshot<'a> {
 
 impl Store {
     pub fn snapshot(&self) -> Result<Snapshot<'_>> {
-        let connection = self.connection()?;
+        let connection = self.pool.get()?;
         connection.prepare_cached("BEGIN")?.execute([])?;
         let (pending, change, catalogue_change, arrival) = connection
             .prepare_cached("SELECT pending, change, catalogue_change, arrival FROM state")?
@@ -84,6 +85,15 @@ impl Snapshot<'_> {
         } else {
             Err(Status::Cache.error(format!("the cache is damaged: {found}")))
         }
+    }
+
+    /// The change that last erased anything that a model may have learned from, or 0.
+    pub fn erased_change(&self) -> Result<i64> {
+        Ok(self.prepare("SELECT erased_change FROM state")?.query_one([], |row| row.get(0))?)
+    }
+
+    pub fn retention_days(&self) -> Result<Option<u32>> {
+        Ok(self.prepare("SELECT retention_days FROM state")?.query_one([], |row| row.get(0))?)
     }
 
     pub fn cursors(&self) -> Result<BTreeMap<String, String>> {

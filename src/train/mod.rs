@@ -6,10 +6,12 @@
 mod ensemble;
 mod fit;
 mod gate;
-mod hhaocr;
+pub mod hhaocr;
 mod holdout;
+mod memory;
 mod optimizer;
 mod options;
+mod profile;
 pub mod reranker;
 mod settings;
 mod tensor;
@@ -24,9 +26,11 @@ use serde::{Deserialize, Serialize};
 pub use fit::LearningCurve;
 pub(crate) use gate::Active;
 pub use gate::{ActiveScore, Score, Validation};
+pub(crate) use memory::Demand;
 pub(crate) use options::deadline;
 pub use options::{Changes, ModelChoice, TrainOptions};
-pub(crate) use settings::Settings;
+pub use profile::{BandScore, Profile};
+pub use settings::Settings;
 
 use self::options::changed;
 use crate::compute::{Compute, DeviceKind};
@@ -45,9 +49,10 @@ pub struct Training {
     /// All of its settings.
     pub settings: serde_json::Value,
     pub device: DeviceKind,
-    /// The learners and items that it learned from.
+    /// The learners and items that it learned from, and the times that one met the other.
     pub learners: usize,
     pub items: usize,
+    pub contacts: usize,
     #[serde(flatten)]
     pub findings: Findings,
     pub seconds: f64,
@@ -64,6 +69,18 @@ pub struct Findings {
     pub reranker: Option<LearningCurve>,
     /// What the host should know about this run.
     pub notes: Vec<String>,
+    /// If it only brought an earlier model up to date. The findings above are then that one's.
+    pub update: Option<Update>,
+}
+
+/// The full run that a model goes back to.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Update {
+    /// Its version and its contacts.
+    pub from: i64,
+    pub contacts: usize,
+    /// The updates since, this one included.
+    pub count: u32,
 }
 
 /// Where a run computes, whom it reports to, and when it should be over.
@@ -127,9 +144,18 @@ impl Recipe {
         let start = Instant::now();
         require_contacts(data)?;
         let random = &mut Random::seed_from_u64(self.seed);
+        // Through text, since 0.3 as an `f32` is 0.30000001192092896 as a JSON value.
+        let as_json = serde_json::to_string(&self.settings).and_then(|text| text.parse());
+        let as_json: serde_json::Value = as_json.map_err(Error::internal)?;
+        let base = run.active.filter(|Active { may_update, training: own, .. }| {
+            *may_update && (own.model, own.seed, &own.settings) == (self.model, self.seed, &as_json)
+        });
         let Trained { network, counts, matrices, mut findings } = match &self.settings {
             AnySettings::Ensemble(settings) => {
-                ensemble::train(data, self.model, settings, run, random)?
+                let updated = base
+                    .map(|base| ensemble::update(data, base, settings, run, &mut random.clone()));
+                let anew = || ensemble::train(data, self.model, settings, run, random);
+                updated.transpose()?.flatten().map_or_else(anew, Ok)?
             }
             AnySettings::Ttrkrec(settings) => ttrkrec::train(data, settings, run, random)?,
         };
@@ -150,13 +176,11 @@ impl Recipe {
         let training = Training {
             model: self.model,
             seed: self.seed,
-            // Through text, since 0.3 as an `f32` is 0.30000001192092896 as a JSON value.
-            settings: serde_json::to_string(&self.settings)
-                .and_then(|text| text.parse())
-                .map_err(Error::internal)?,
+            settings: as_json,
             device: DeviceKind::of(&run.device),
             learners: data.studies.len(),
             items: data.items.len(),
+            contacts: data.contacts(),
             findings,
             seconds: start.elapsed().as_secs_f64(),
         };

@@ -25,6 +25,11 @@ impl Optimizer {
         Ok(Self { parameters, rate, l2 })
     }
 
+    /// The share of a matrix that one step's decay leaves.
+    pub fn keeps(&self) -> f32 {
+        1.0 - self.rate * self.l2
+    }
+
     /// Every parameter must have a gradient: one without would stay at its start unnoticed.
     pub fn step(&mut self, gradients: &mut Gradients) -> Result<()> {
         for adam in &mut self.parameters {

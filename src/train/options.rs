@@ -22,6 +22,8 @@ pub struct TrainOptions {
     pub settings: Changes,
     /// The seconds that the run should take at most.
     pub budget: Option<f64>,
+    /// Whether to start from scratch even where the active model could be brought up to date.
+    pub fresh: bool,
 }
 
 /// The model to train.

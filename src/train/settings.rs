@@ -50,13 +50,15 @@ pub struct Settings {
     pub window_decay: f32,
     pub ease_l2: f32,
 
+    /// In a larger catalogue, the networks score only what the counts and the catalogue propose.
+    pub shortlist_above: usize,
     pub rerank: bool,
     pub candidates: usize,
     pub reranker_rate: f32,
 }
 
 impl Settings {
-    pub(crate) fn of(task: Task) -> Self {
+    pub fn of(task: Task) -> Self {
         let (horizon, horizon_decay, without) = match task {
             Task::Course => (2, 0.3, vec![Source::Tensor]),
             Task::Concept => (10, 0.7, Vec::new()),
@@ -78,6 +80,7 @@ impl Settings {
             half_life,
             window_decay,
             ease_l2: 200.0,
+            shortlist_above: 10_000,
             rerank: true,
             candidates: 40,
             reranker_rate: 3e-3,
@@ -106,6 +109,10 @@ impl Settings {
     /// The more steps there are to predict, the less a network can learn them by heart.
     pub(super) fn dropout(&self, targets: usize) -> f32 {
         self.dropout.unwrap_or((0.3 - 0.15 * (targets as f32 / 1e5).log10()).clamp(0.1, 0.3))
+    }
+
+    pub(super) fn shortlists(&self, items: usize) -> bool {
+        items > self.shortlist_above
     }
 
     pub(super) fn counts(&self) -> counts::Settings {

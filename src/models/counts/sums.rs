@@ -3,6 +3,7 @@
 use crate::models::Ranking;
 
 /// A sum for each of many numbers, of which few are touched between two calls of `clear`.
+#[derive(Default)]
 pub struct Sums {
     values: Vec<f32>,
     touched: Vec<u32>,
@@ -11,6 +12,13 @@ pub struct Sums {
 impl Sums {
     pub fn new(size: usize) -> Self {
         Self { values: vec![0.0; size], touched: Vec::new() }
+    }
+
+    /// It has been cleared.
+    pub fn grow_to(&mut self, size: usize) {
+        if self.values.len() < size {
+            *self = Self::new(size);
+        }
     }
 
     #[inline]

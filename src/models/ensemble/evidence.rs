@@ -22,7 +22,7 @@ impl Tally<'_> {
     pub fn evidence(&self, items: &[u32]) -> Result<Vec<Row>> {
         let (mut common, sources, facts) = ([0.0; Evidence::COUNT], self.sources, self.scope.facts);
         self.of_the_learner(&mut common);
-        let Learner { query, trail, sequence, tensor } = self.learner;
+        let (Learner { query, trail, .. }, [sequence, tensor]) = (self.learner, self.proposals());
         let sequence = sources.sequence.as_ref().zip(sequence.filter(|own| !own.list.is_empty()));
         let normaliser = sequence.map_or(0.0, |(_, own)| {
             let shares = own.list.iter().take(DEPTH).map(|entry| (entry.1 - own.list[0].1).exp());

@@ -6,13 +6,14 @@ mod names;
 mod tally;
 
 use candle_core::{Device, Result, bail};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 pub use evidence::{Columns, Row};
 pub use names::{Evidence, Source, Voice};
 pub use tally::Tally;
 
-use self::tally::{DEPTH, Learner};
+use self::tally::{DEPTH, Learner, Scratch};
 use super::counts::Counts;
 use super::hhaocr::{self, Hhaocr};
 use super::reranker::{self, Reranker};
@@ -27,6 +28,8 @@ pub struct Config {
     /// Each with its weight in the fusion.
     pub voices: Vec<(Voice, f32)>,
     pub reranking: Option<Reranking>,
+    /// Whether the networks score only what the other sources propose, and not the whole catalogue.
+    pub shortlisted: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -41,6 +44,9 @@ pub struct Sources {
     pub counts: Counts,
     pub sequence: Option<Hhaocr>,
     pub tensor: Option<TensorStage>,
+    shortlisted: bool,
+    /// What finished tallies have left, since setting up a new one takes time by the catalogue's size.
+    spare: Mutex<Vec<Scratch>>,
 }
 
 /// How much of the sources a piece of work needs.
@@ -52,7 +58,15 @@ pub struct Needs<'a> {
 
 impl Sources {
     pub fn of(counts: Counts) -> Self {
-        Self { counts, sequence: None, tensor: None }
+        Self::new(counts, (None, None), false)
+    }
+
+    pub fn new(
+        counts: Counts,
+        (sequence, tensor): (Option<Hhaocr>, Option<TensorStage>),
+        shortlisted: bool,
+    ) -> Self {
+        Self { counts, sequence, tensor, shortlisted, spare: Mutex::default() }
     }
 
     /// What `work` makes of each learner's tally. Uses the threads of the current rayon pool, if any.
@@ -65,11 +79,15 @@ impl Sources {
     ) -> Result<Vec<T>> {
         let trails = map_parts(queries, |query| Ok(scope.trail(query)))?;
         let speaks = |wanted| voices.iter().any(|voice| voice.0 == wanted);
-        let depth = if voices.len() == 1 { top } else { top.max(DEPTH) };
+        let alone = if let [(voice, _)] = voices { Some(*voice) } else { None };
+        let depth = if alone.is_some() { top } else { top.max(DEPTH) };
+        let shortlists = self.shortlisted && alone.is_none();
+        let searched = |depth| if shortlists { 0 } else { depth };
         let sequence = self.sequence.as_ref().filter(|_| speaks(Voice::Sequence));
-        let sequence = sequence.map(|model| model.propose(&trails, queries, scope.closed, depth));
+        let sequence =
+            sequence.map(|own| own.propose(&trails, queries, scope.closed, searched(depth)));
         let tensor = self.tensor.as_ref().filter(|_| speaks(Voice::Tensor));
-        let tensor = tensor.map(|stage| stage.propose(queries, scope.closed, DEPTH));
+        let tensor = tensor.map(|stage| stage.propose(queries, scope.closed, searched(DEPTH)));
         let (sequence, tensor) = (sequence.transpose()?, tensor.transpose()?);
         let learners = queries.iter().zip(&trails).enumerate().map(|(i, (query, trail))| Learner {
             query,
@@ -80,13 +98,13 @@ impl Sources {
         let learners: Vec<Learner> = learners.collect();
         let mut closed = vec![false; scope.facts.items()];
         scope.closed.iter().for_each(|&item| closed[item as usize] = true);
-        let counts = !matches!(voices, [(Voice::Sequence | Voice::Popular, _)]);
         let done = map_parts(&learners.chunks(128).collect::<Vec<_>>(), |part| {
             let mut tally = Tally::new(self, scope, &closed, part[0]);
             let each = part.iter().map(|&learner| {
                 tally.turn_to(learner);
-                if counts {
-                    tally.count();
+                tally.count(alone);
+                if shortlists {
+                    tally.shortlist(depth)?;
                 }
                 work(&mut tally)
             });
@@ -110,13 +128,15 @@ pub struct Ensemble {
 
 impl Ensemble {
     pub fn new(config: &Config, counts: Counts, matrices: &Named, device: &Device) -> Result<Self> {
-        let (Config { sequence, tensor, voices, reranking }, items) = (config, counts.items());
+        let (Config { sequence, tensor, voices, reranking, shortlisted }, items) =
+            (config, counts.items());
         let weights = &mut Weights::stored(matrices, device);
         let sequence = sequence.as_ref().map(|config| Hhaocr::new(config, items, weights));
         let sequence = sequence.transpose()?;
         let tensor = tensor.as_ref().map(|config| TensorStage::new(config, items, weights));
         let tensor = tensor.transpose()?;
-        let model = Self::of(Sources { counts, sequence, tensor }, voices.clone());
+        let model =
+            Self::of(Sources::new(counts, (sequence, tensor), *shortlisted), voices.clone());
         reranking.iter().try_fold(model, |model, config| model.reranked(config, weights))
     }
 

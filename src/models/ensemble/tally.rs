@@ -1,5 +1,6 @@
 //! One learner's sums over the count models and the catalogue, and the lists that they propose.
 
+use candle_core::Result;
 use strum::{EnumCount, VariantArray};
 
 use super::{Sources, Voice};
@@ -14,9 +15,11 @@ const LARGEST_PROPOSING: usize = 256;
 /// The candidates of each voice, and the rank at which one counts half in their fusion.
 pub(super) const DEPTH: usize = 40;
 const HALF_RANK: f32 = 4.0;
+/// The trending items that join a shortlist.
+const TRENDING: usize = 64;
 
 /// A sum for each item or, for the last four, for each teacher or topic.
-#[derive(Clone, Copy, EnumCount, VariantArray)]
+#[derive(Clone, Copy, PartialEq, EnumCount, VariantArray)]
 pub(super) enum Sum {
     Next,
     NextBefore,
@@ -39,6 +42,29 @@ pub(super) enum Sum {
     TopicsRecent,
 }
 
+impl Sum {
+    /// The one that a voice ranks by, unless it is a network or popularity.
+    fn of(voice: Voice) -> Option<Self> {
+        Some(match voice {
+            Voice::Sequence | Voice::Tensor | Voice::Popular => return None,
+            Voice::Next => Self::Next,
+            Voice::Soon => Self::SoonRecent,
+            Voice::Elsewhere => Self::Elsewhere,
+            Voice::Ease => Self::Ease,
+            Voice::EaseRecent => Self::EaseRecent,
+            Voice::Syllabus => Self::Syllabus,
+            Voice::Content => Self::Content,
+            Voice::Assigned => Self::Assigned,
+            Voice::Group => Self::Group,
+            Voice::Day => Self::Day,
+            Voice::Unfinished => Self::Unfinished,
+        })
+    }
+}
+
+/// A tally's memory: its sums, and for each item whether the learner's list leaves it out.
+pub(super) type Scratch = (Vec<Sums>, Vec<bool>);
+
 /// One learner, with what the networks found for them.
 #[derive(Clone, Copy)]
 pub(super) struct Learner<'a> {
@@ -54,10 +80,23 @@ pub struct Tally<'a> {
     pub(super) sources: &'a Sources,
     pub(super) scope: Scope<'a>,
     pub(super) learner: Learner<'a>,
-    sums: [Sums; Sum::COUNT],
-    /// For each item: whether it is closed, and whether the learner's list leaves it out.
+    /// What the sequence model and the tensor stage make of a shortlist, in place of the learner's.
+    shortlists: [Option<Proposal>; 2],
+    /// The voice that speaks alone, if one does.
+    alone: Option<Voice>,
+    sums: Vec<Sums>,
     closed: &'a [bool],
     excluded: Vec<bool>,
+}
+
+impl Drop for Tally<'_> {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            self.clear();
+            let scratch = (std::mem::take(&mut self.sums), std::mem::take(&mut self.excluded));
+            self.sources.spare.lock().push(scratch);
+        }
+    }
 }
 
 impl<'a> Tally<'a> {
@@ -73,16 +112,55 @@ impl<'a> Tally<'a> {
             Sum::Topics | Sum::TopicsRecent => scope.facts.topics.items.rows(),
             _ => closed.len(),
         };
-        let sums = std::array::from_fn(|sum| Sums::new(size(Sum::VARIANTS[sum])));
-        Self { sources, scope, learner: first, sums, closed, excluded: vec![false; closed.len()] }
+        let (mut sums, mut excluded) = sources.spare.lock().pop().unwrap_or_default();
+        sums.resize_with(Sum::COUNT, Sums::default);
+        sums.iter_mut().zip(Sum::VARIANTS).for_each(|(sums, &sum)| sums.grow_to(size(sum)));
+        excluded.resize(closed.len().max(excluded.len()), false);
+        let (shortlists, alone) = Default::default();
+        Self { sources, scope, learner: first, shortlists, alone, sums, closed, excluded }
+    }
+
+    fn clear(&mut self) {
+        self.learner.query.excluded.iter().for_each(|&item| self.excluded[item as usize] = false);
+        self.sums.iter_mut().for_each(Sums::clear);
+        self.shortlists = Default::default();
     }
 
     pub(super) fn turn_to(&mut self, learner: Learner<'a>) {
-        for (query, excluded) in [(self.learner.query, false), (learner.query, true)] {
-            query.excluded.iter().for_each(|&item| self.excluded[item as usize] = excluded);
-        }
+        self.clear();
+        learner.query.excluded.iter().for_each(|&item| self.excluded[item as usize] = true);
         self.learner = learner;
-        self.sums.iter_mut().for_each(Sums::clear);
+    }
+
+    /// What the sequence model and the tensor stage propose.
+    pub(super) fn proposals(&self) -> [Option<&Proposal>; 2] {
+        let [sequence, tensor] = &self.shortlists;
+        [sequence.as_ref().or(self.learner.sequence), tensor.as_ref().or(self.learner.tensor)]
+    }
+
+    /// Lets the networks rank what has been counted, and what is trending.
+    pub(super) fn shortlist(&mut self, depth: usize) -> Result<()> {
+        use Sum::*;
+        let near = [
+            Next, SoonRecent, Elsewhere, EaseRecent, Syllabus, Content, Assigned, Group, Unfinished,
+        ];
+        let mut items: Vec<u32> = self.trending().take(TRENDING).map(|entry| entry.0).collect();
+        items.extend(self.list(Voice::Ease, 4 * DEPTH).iter().map(|entry| entry.0));
+        let counted = near.iter().flat_map(|&sum| self.sum(sum).iter());
+        items.extend(counted.filter(|own| own.1 > 0.0 && self.qualifies(own.0)).map(|own| own.0));
+        items.sort_unstable();
+        items.dedup();
+        let (Sources { sequence, tensor, .. }, learner) = (self.sources, self.learner);
+        let networks = [
+            sequence.as_ref().map(|own| &own.scorer).zip(learner.sequence),
+            tensor.as_ref().map(|own| &own.scorer).zip(learner.tensor),
+        ];
+        for (shortlist, network) in self.shortlists.iter_mut().zip(networks) {
+            let network = network.filter(|own| !own.1.vector.is_empty());
+            *shortlist =
+                network.map(|(scorer, own)| scorer.among(own, &items, depth)).transpose()?;
+        }
+        Ok(())
     }
 
     pub(super) fn sum(&self, sum: Sum) -> &Sums {
@@ -93,8 +171,13 @@ impl<'a> Tally<'a> {
         !self.closed[item as usize] && !self.excluded[item as usize]
     }
 
-    /// Adds up everything that voices and evidence are made of.
-    pub(super) fn count(&mut self) {
+    fn wants(&self, sum: Sum) -> bool {
+        self.alone.is_none_or(|voice| Sum::of(voice) == Some(sum))
+    }
+
+    /// Adds up everything that voices and evidence are made of, or what a voice that is `alone` needs.
+    pub(super) fn count(&mut self, alone: Option<Voice>) {
+        self.alone = alone;
         let (counts, Learner { query, trail, .. }) = (&self.sources.counts, self.learner);
         let (recent, whole) = (trail.recent(), trail.whole());
         let elsewhere = trail.open_courses().skip(1).zip(1..);
@@ -127,11 +210,18 @@ impl<'a> Tally<'a> {
                 self.sums[Sum::Unfinished as usize].add(step.item, f32::from(back).recip());
             }
         }
-        self.count_syllabus(&recent);
-        self.count_content(&whole, &recent);
+        if self.wants(Sum::Syllabus) {
+            self.count_syllabus(&recent);
+        }
+        if self.wants(Sum::Content) {
+            self.count_content(&whole, &recent);
+        }
     }
 
     fn add_rows(&mut self, sum: Sum, table: &Table, rows: impl Iterator<Item = (u32, f32)>) {
+        if !self.wants(sum) {
+            return;
+        }
         let sums = &mut self.sums[sum as usize];
         for (row, weight) in rows {
             sums.add_all(table.row(row as usize).map(|cell| (cell.item, weight * cell.weight)));
@@ -210,33 +300,22 @@ impl<'a> Tally<'a> {
         let of_network = |proposal: Option<&Proposal>| {
             proposal.iter().flat_map(|proposal| &proposal.list).take(depth).copied().collect()
         };
-        let sum = match voice {
-            Voice::Sequence => return of_network(self.learner.sequence),
-            Voice::Tensor => return of_network(self.learner.tensor),
-            Voice::Popular => {
-                return self.trending().take_while(|e| e.1 > 0.0).take(depth).collect();
+        match (Sum::of(voice), voice) {
+            (Some(sum), _) => {
+                self.sum(sum).best(depth, |item, sum| sum > 0.0 && self.qualifies(item))
             }
-            Voice::Next => Sum::Next,
-            Voice::Soon => Sum::SoonRecent,
-            Voice::Elsewhere => Sum::Elsewhere,
-            Voice::Ease => Sum::Ease,
-            Voice::EaseRecent => Sum::EaseRecent,
-            Voice::Syllabus => Sum::Syllabus,
-            Voice::Content => Sum::Content,
-            Voice::Assigned => Sum::Assigned,
-            Voice::Group => Sum::Group,
-            Voice::Day => Sum::Day,
-            Voice::Unfinished => Sum::Unfinished,
-        };
-        self.sum(sum).best(depth, |item, sum| sum > 0.0 && self.qualifies(item))
+            (_, Voice::Sequence) => of_network(self.proposals()[0]),
+            (_, Voice::Tensor) => of_network(self.proposals()[1]),
+            _ => self.trending().take_while(|entry| entry.1 > 0.0).take(depth).collect(),
+        }
     }
 
     fn trending(&self) -> impl Iterator<Item = (u32, f32)> {
         let counts = &self.sources.counts;
-        let known =
-            counts.trending.iter().map(|&item| (item, counts.popularity[item as usize].trend));
-        let new = (counts.items()..self.closed.len()).map(|item| (item as u32, 0.0));
-        known.chain(new).filter(|entry| self.qualifies(entry.0))
+        let (popularity, new) =
+            (&*counts.popularity, counts.items() as u32..self.closed.len() as u32);
+        let items = counts.trending.iter().copied().chain(new).filter(|&item| self.qualifies(item));
+        items.map(|item| (item, popularity.get(item as usize).map_or(0.0, |own| own.trend)))
     }
 
     /// The `top` items by the reciprocal-rank fusion of these voices, or by the scores of a lone
@@ -257,7 +336,7 @@ impl<'a> Tally<'a> {
             self.sum(Sum::Fused).best(top, |_, _| true)
         };
         if list.len() < top {
-            let by_sequence = self.learner.sequence.map_or(&[][..], |proposal| &proposal.list);
+            let by_sequence = self.proposals()[0].map_or(&[][..], |proposal| &proposal.list);
             let rest = by_sequence.iter().map(|entry| entry.0);
             let rest = rest.chain(self.trending().map(|entry| entry.0));
             let mut met = foldhash::HashSet::default();

@@ -66,18 +66,27 @@ impl Relations {
             (CoursesOfTeacher, facts.teachers.items.clone()),
             (CoursesOfTopic, facts.topics.items.clone()),
         ];
-        let links = edges.into_iter().filter(|(_, edges)| edges.bound() > 0);
+        let names = Self::names_for(facts);
+        let links = edges.into_iter().filter(|own| names.contains(&own.0));
         let links = links.map(|(relation, edges)| {
             Ok((relation, Sparse::new(edges, items, device)?.transposed()))
         });
         Ok(Self { items, links: links.collect::<Result<_>>()?, device: device.clone() })
     }
 
-    pub fn names(&self) -> Vec<Relation> {
-        [Relation::CoursesOfLearner]
-            .into_iter()
-            .chain(self.links.iter().map(|link| link.0))
-            .collect()
+    /// Those for which a catalogue has anything.
+    pub fn names_for(facts: &Facts) -> Vec<Relation> {
+        use Relation::*;
+        let [teachers, topics] = [&facts.teachers, &facts.topics].map(|own| own.items.bound() > 0);
+        let all = [
+            (CoursesOfLearner, true),
+            (LearnersOfCourse, true),
+            (LearnersOfTeacher, teachers),
+            (LearnersOfSimilarCourses, true),
+            (CoursesOfTeacher, teachers),
+            (CoursesOfTopic, topics),
+        ];
+        all.into_iter().filter(|own| own.1).map(|own| own.0).collect()
     }
 
     /// The hypergraphs over these learners, none of whose sequences is empty.

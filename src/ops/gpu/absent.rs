@@ -9,6 +9,10 @@ pub fn device() -> std::result::Result<Device, String> {
     Err("this build has no CUDA support; build with `--features cuda`".into())
 }
 
+pub fn release() -> Result<bool> {
+    Ok(true)
+}
+
 pub(in crate::ops) fn launch(_: &'static str, _: Grid, _: &[Argument]) -> Result<()> {
     Err(Error::NotCompiledWithCudaSupport)
 }

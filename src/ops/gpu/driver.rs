@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::ffi::c_void;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use candle_core::cuda::cudarc::cublas::{result as cublas, sys as blas};
 use candle_core::cuda::cudarc::driver::{
@@ -24,7 +24,12 @@ struct Gpu {
     stream: Arc<CudaStream>,
     module: Arc<CudaModule>,
     functions: HashMap<&'static str, CudaFunction>,
+    /// The references to `stream` while no tensor and no copy of `device` exists.
+    idle: usize,
 }
+
+/// The process that started CUDA, which does not survive a fork.
+static OWNER: OnceLock<u32> = OnceLock::new();
 
 /// Held during each launch, which also keeps threads from using the cuBLAS handle at once.
 static GPU: Mutex<Option<Gpu>> = Mutex::new(None);
@@ -52,12 +57,32 @@ fn open() -> Result<Gpu> {
         }
     }
     let module = stream.context().load_module(Ptx::from_binary(KERNELS.to_vec())).w()?;
-    Ok(Gpu { device, stream, module, functions: HashMap::new() })
+    Ok(Gpu { idle: Arc::strong_count(&stream), device, stream, module, functions: HashMap::new() })
 }
 
 /// The first visible CUDA device, or why there is none.
 pub fn device() -> std::result::Result<Device, String> {
+    if *OWNER.get_or_init(std::process::id) != std::process::id() {
+        return Err("this process was forked after CUDA had started in its parent".into());
+    }
     with_gpu(|gpu| Ok(gpu.device.clone())).map_err(|error| error.to_string())
+}
+
+/// Hands the memory that is not in use back to the driver, and the whole device unless anything is
+/// on it. Says whether it is free.
+pub fn release() -> Result<bool> {
+    let mut slot = GPU.lock().unwrap_or_else(PoisonError::into_inner);
+    let Some(gpu) = slot.as_ref().filter(|_| OWNER.get() == Some(&std::process::id())) else {
+        return Ok(true);
+    };
+    gpu.stream.synchronize().w()?;
+    // SAFETY: the pool is this device's own.
+    unsafe {
+        if let Ok(pool) = result::device::get_mem_pool(gpu.stream.context().cu_device()) {
+            result::mem_pool::trim_to(pool, 0).w()?;
+        }
+    }
+    Ok(slot.take_if(|gpu| Arc::strong_count(&gpu.stream) <= gpu.idle).is_some())
 }
 
 fn word(argument: Argument, stream: &CudaStream) -> Result<u64> {

@@ -7,7 +7,7 @@ mod backend;
 
 use candle_core::{DType, Device, Result, Tensor};
 
-pub use backend::device;
+pub use backend::{device, release};
 pub(super) use backend::{gemm, launch};
 
 use super::matrix::Output;

@@ -8,9 +8,12 @@ CREATE TABLE state (
     batch INTEGER NOT NULL,
     arrival INTEGER NOT NULL,
     -- The batch of the import that is being written, or 0. Rows `born` in it are not visible yet.
-    pending INTEGER NOT NULL
+    pending INTEGER NOT NULL,
+    -- The change that last erased anything on request, and how long events are kept.
+    erased_change INTEGER NOT NULL,
+    retention_days INTEGER
 ) STRICT;
-INSERT INTO state VALUES (0, 0, 0, 0, 0);
+INSERT INTO state VALUES (0, 0, 0, 0, 0, 0, NULL);
 
 -- The host's ids, and the integer keys that stand for them everywhere else.
 CREATE TABLE learner_ids (
@@ -80,6 +83,20 @@ CREATE TABLE topics (course INTEGER, topic INTEGER, PRIMARY KEY (course, topic))
 CREATE TABLE resources (resource INTEGER, concept INTEGER, PRIMARY KEY (resource, concept)) STRICT, WITHOUT ROWID;
 CREATE TABLE course_prerequisites (course INTEGER, requires INTEGER, PRIMARY KEY (course, requires)) STRICT, WITHOUT ROWID;
 CREATE TABLE concept_prerequisites (concept INTEGER, requires INTEGER, PRIMARY KEY (concept, requires)) STRICT, WITHOUT ROWID;
+
+-- The ids of xAPI statements that have been voided.
+CREATE TABLE voided (id TEXT PRIMARY KEY, born INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
+-- Erasures. A mark is a SipHash, under one of the secrets, of a learner's or a teacher's id; 0 is
+-- for all learners. `course` is an id, or empty for all. `whole` says that there was no cut-off time.
+-- `use` is that of a learner of whom nothing was left.
+CREATE TABLE secrets (secret BLOB PRIMARY KEY) STRICT, WITHOUT ROWID;
+CREATE TABLE erasures (
+    mark INTEGER NOT NULL, course TEXT NOT NULL, whole INTEGER NOT NULL, until INTEGER NOT NULL,
+    use INTEGER, PRIMARY KEY (mark, course, whole)
+) STRICT, WITHOUT ROWID;
+-- The marks of the identities of erased events that were untimed, or dated in the future.
+CREATE TABLE erased_events (mark INTEGER PRIMARY KEY) STRICT;
 
 -- How far the host has read its own sources.
 CREATE TABLE cursors (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT, WITHOUT ROWID;

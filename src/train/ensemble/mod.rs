@@ -2,6 +2,9 @@
 
 mod reranking;
 mod sources;
+mod update;
+
+pub(super) use update::update;
 
 use self::sources::{Fitted, fit_sources};
 use super::gate::Gate;
@@ -11,8 +14,10 @@ use super::tensor::Decomposition;
 use super::{Findings, ModelChoice, Run, Settings, Trained, count};
 use crate::dataset::{Dataset, Study, StudySoFar};
 use crate::error::Result;
+use crate::models::counts::Counts;
 use crate::models::ensemble::{Config, Ensemble, Reranking, Voice};
-use crate::models::{Named, Network, Random, Weights};
+use crate::models::ttrkrec::StageConfig;
+use crate::models::{Named, Network, Query, Random, Scope, Weights};
 
 /// With fewer held-out cases, nothing is learned from them.
 const FEWEST_TO_LEARN: usize = 300;
@@ -38,6 +43,7 @@ pub(super) fn train(
     let holdout =
         run.compute.run(|| Holdout::new(data, Reach::Latest, settings.horizon, random))?;
     let mut draft = draft(data, &holdout, model, settings, &run.share(0.8), random)?;
+    drop(holdout);
     let better = draft.findings.validation.better_baseline().filter(|_| model == ModelChoice::Auto);
     if let Some((better, voice)) =
         better.and_then(|score| Some((score.clone(), score.model.voice()?)))
@@ -62,20 +68,41 @@ pub(super) fn train(
     let everything: Vec<StudySoFar> = data.studies.iter().map(Study::now).collect();
     let (trails, counts) = count(&everything, data, settings, run)?;
     let tensor = tensor.map(|mut tensor| tensor.update(&everything, &run.share(0.2), random));
-    let (tensor, tensor_matrices) = tensor.transpose()?.flatten().unzip();
-    if let Some(start) = &sequence {
+    let tensor = tensor.transpose()?.flatten();
+    if let Some(start) = sequence {
         let job = hhaocr::Job { facts: &data.facts, settings, run: &run.share(0.9) };
         sequence = Some(job.update(start, hhaocr::sequences(&trails.all), random)?);
     }
-    let (sequence, sequence_matrices) = sequence.map(|own| (own.config, own.matrices)).unzip();
-    let (reranking, reranker_matrices) = reranking.unzip();
-    let matrices = [sequence_matrices, tensor_matrices, reranker_matrices]
-        .into_iter()
-        .flatten()
-        .flatten()
-        .collect();
-    let config = Config { sequence, tensor, voices, reranking };
-    Ok(Trained { network: Network::Ensemble(config), counts, matrices, findings })
+    let shortlisted = settings.shortlists(data.items.len());
+    Parts { sequence, tensor, voices, reranking, shortlisted }.trained(counts, findings)
+}
+
+/// What a finished model is made of, besides its counts.
+struct Parts {
+    sequence: Option<Sequence>,
+    tensor: Option<(StageConfig, Named)>,
+    voices: Vec<(Voice, f32)>,
+    reranking: Option<(Reranking, Named)>,
+    shortlisted: bool,
+}
+
+impl Parts {
+    fn trained(self, counts: Counts, findings: Findings) -> Result<Trained> {
+        let Self { voices, shortlisted, .. } = self;
+        let ((tensor, of_tensor), (reranking, of_reranker)) =
+            (self.tensor.unzip(), self.reranking.unzip());
+        let (mut matrices, mut sequence) =
+            (Named::from_iter(of_tensor.into_iter().chain(of_reranker).flatten()), None);
+        if let Some(own) = self.sequence {
+            sequence = Some(own.config);
+            matrices.extend(own.matrices);
+            if findings.serves == ModelChoice::Auto {
+                matrices.extend(own.checkpoint.into_named()?);
+            }
+        }
+        let config = Config { sequence, tensor, voices, reranking, shortlisted };
+        Ok(Trained { network: Network::Ensemble(config), counts, matrices, findings })
+    }
 }
 
 /// See [`super::trial`]. Whatever the settings, it is scored on the default horizon.
@@ -124,8 +151,8 @@ fn draft(
     let mut cases: Vec<&Case> = holdout.validation.iter().chain(spare).collect();
     cases.sort_by_key(|case| case.course);
     let gate = Gate { cases, data, run };
-    let lists = gate.lists(|queries, scope, top| ensemble.top_n(queries, scope, top))?;
+    let rank = |queries: &[Query], scope: Scope, top| ensemble.top_n(queries, scope, top);
     let scores;
-    (findings.validation, scores) = gate.judge(model, &lists, &ensemble.sources)?;
+    (findings.validation, scores) = gate.judge(model, rank, &ensemble.sources)?;
     Ok(Draft { sequence, tensor, voices, reranking, findings, scores })
 }

@@ -38,6 +38,13 @@ fn sources_of(model: ModelChoice, settings: &Settings) -> Vec<Source> {
     model.voice().map_or_else(|| all.copied().collect(), |voice| vec![voice.source()])
 }
 
+pub(super) fn decomposition(data: &Dataset) -> Decomposition {
+    Decomposition::new(
+        data,
+        ttrkrec::Settings { iterations: TENSOR_ITERATIONS, ..Default::default() },
+    )
+}
+
 /// For the model that `findings` says serves.
 pub(super) fn fit_sources(
     data: &Dataset,
@@ -64,10 +71,7 @@ pub(super) fn fit_sources(
             "there was too little {lacking} for the sequence model and the tensor stage"
         ));
     }
-    let iterations = TENSOR_ITERATIONS;
-    let mut tensor = sources
-        .contains(&Source::Tensor)
-        .then(|| Decomposition::new(data, ttrkrec::Settings { iterations, ..Default::default() }));
+    let mut tensor = sources.contains(&Source::Tensor).then(|| decomposition(data));
     let stage =
         tensor.as_mut().map(|tensor| tensor.update(&holdout.earlier, &run.share(0.1), random));
     let stage = stage.transpose()?.flatten().map(|(config, matrices)| {
@@ -95,6 +99,7 @@ pub(super) fn fit_sources(
     let network = sequence.as_ref().map(|Sequence { config, matrices, .. }| {
         Hhaocr::new(config, items, &mut Weights::stored(matrices, &run.device))
     });
-    let fitted = Sources { counts, sequence: network.transpose()?, tensor: stage.transpose()? };
+    let networks = (network.transpose()?, stage.transpose()?);
+    let fitted = Sources::new(counts, networks, settings.shortlists(items));
     Ok(Fitted { sources, fitted, sequence, tensor })
 }

@@ -78,7 +78,7 @@ enum Negatives {
     Paired(Indices),
 }
 
-pub(super) struct Examples {
+pub struct Examples {
     pub histories: Histories,
     /// For each target: the step that predicts it, its course and its weight in the loss.
     steps: Indices,
@@ -89,7 +89,7 @@ pub(super) struct Examples {
 
 impl Examples {
     /// `sequences` come longest first, and each has at least two steps.
-    pub fn new(
+    pub(super) fn new(
         sequences: &[&[Step]],
         Settings { loss, horizon, horizon_decay, .. }: &Settings,
         sampler: &Sampler,

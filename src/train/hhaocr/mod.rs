@@ -1,18 +1,21 @@
 //! Training HHAOCR: epochs of rounds of steps.
 
+mod checkpoint;
 mod examples;
 mod trainer;
 
 use rand::seq::SliceRandom;
 
+pub use checkpoint::Checkpoint;
+pub use trainer::Trainer;
+
 use self::examples::inputs;
-use self::trainer::{Checkpoint, Trainer};
 use super::fit::{Accuracy, FEWEST_CASES, Learner, LearningCurve, Stopping, batch_size, fit};
 use super::holdout::{Case, accuracy, for_cases};
 use super::{Run, Settings};
 use crate::dataset::{Facts, Step, Trail};
 use crate::error::Result;
-use crate::models::hhaocr::{Config, Hhaocr, WINDOW};
+use crate::models::hhaocr::{Config, Hhaocr, Relations, WINDOW};
 use crate::models::{Named, Random, Weights};
 use crate::ops::map_parts;
 use crate::progress::{Report, Stage};
@@ -27,19 +30,21 @@ const IN_MODEL: usize = 32_768;
 const UPDATE_RATE: f32 = 0.5;
 /// The growth in targets from which that takes a second epoch.
 const MUCH_NEW: f64 = 1.06;
+/// The share of an epoch that brings the active model up to date, at least.
+const REFRESH: usize = 4;
 
 /// A trained sequence model.
 pub(super) struct Sequence {
     pub config: Config,
     /// Those of a model file.
     pub matrices: Named,
-    checkpoint: Checkpoint,
+    pub checkpoint: Checkpoint,
     /// The [`targets`] that it was trained on.
     targets: usize,
 }
 
 /// The parts of these trails that are trained on. Each ends a window before the next one does.
-pub(super) fn sequences<'a>(trails: impl IntoIterator<Item = &'a Trail>) -> Vec<&'a [Step]> {
+pub fn sequences<'a>(trails: impl IntoIterator<Item = &'a Trail>) -> Vec<&'a [Step]> {
     let parts = trails.into_iter().flat_map(|trail| {
         (1..=trail.steps.len()).rev().step_by(WINDOW).map(|end| &trail.steps[..end])
     });
@@ -75,17 +80,42 @@ impl<'a> Job<'a> {
     /// Goes on from `start` for an epoch, or for two if much of `sequences` is new to it.
     pub fn update(
         &'a self,
-        start: &Sequence,
+        start: Sequence,
         sequences: Vec<&'a [Step]>,
         random: &mut Random,
     ) -> Result<Sequence> {
         let passes =
             if targets(&sequences) as f64 > MUCH_NEW * start.targets as f64 { 2 } else { 1 };
         let mut epochs = self.epochs(sequences, Some((&start.checkpoint, UPDATE_RATE)), random)?;
+        drop(start);
         for _ in 0..passes {
             epochs.epoch(random, self.run.report)?;
         }
         Ok(epochs.snapshot(random)?.0)
+    }
+
+    /// Goes on from an earlier run's `start`, over all of the `new` sequences and some `old` ones.
+    /// `None` if the data now has other hypergraphs than that run's `config`.
+    pub fn refresh(
+        &'a self,
+        start: &Checkpoint,
+        config: &Config,
+        [mut new, mut old]: [Vec<&'a [Step]>; 2],
+        random: &mut Random,
+    ) -> Result<Option<Sequence>> {
+        if self.settings.hypergraphs && config.relations != Relations::names_for(self.facts) {
+            return Ok(None);
+        }
+        let all = new.len() + old.len();
+        let count = (2 * new.len()).max(all.min(IN_EPOCH) / REFRESH).min(all.min(IN_EPOCH));
+        new.shuffle(random);
+        old.shuffle(random);
+        new.extend(old);
+        new[..count].shuffle(random);
+        let mut epochs = self.epochs(new, Some((start, UPDATE_RATE)), random)?;
+        epochs.pass(count, random, self.run.report)?;
+        epochs.sequences.shuffle(random);
+        Ok(Some(epochs.snapshot(random)?.0))
     }
 
     fn epochs(
@@ -109,17 +139,11 @@ struct Epochs<'a> {
     cases: Vec<&'a Case<'a>>,
 }
 
-impl Learner for Epochs<'_> {
-    type Snapshot = Sequence;
-
-    fn validates(&self) -> bool {
-        self.cases.len() >= FEWEST_CASES
-    }
-
-    fn epoch(&mut self, random: &mut Random, report: Report) -> Result<()> {
+impl Epochs<'_> {
+    /// Trains on the first `total` sequences.
+    fn pass(&mut self, total: usize, random: &mut Random, report: Report) -> Result<()> {
         let Self { job: Job { settings, run, .. }, trainer, sequences, .. } = self;
-        sequences.shuffle(random);
-        let (compute, total) = (run.compute, sequences.len().min(IN_EPOCH));
+        let compute = run.compute;
         // On a GPU the time of a step goes into launching kernels, whatever its size.
         let most = settings.batch.unwrap_or(if run.device.is_cuda() { 512 } else { 256 });
         let in_batch = batch_size(total, most);
@@ -144,6 +168,19 @@ impl Learner for Epochs<'_> {
             compute.run(|| trainer.end_round(round))?;
         }
         Ok(())
+    }
+}
+
+impl Learner for Epochs<'_> {
+    type Snapshot = Sequence;
+
+    fn validates(&self) -> bool {
+        self.cases.len() >= FEWEST_CASES
+    }
+
+    fn epoch(&mut self, random: &mut Random, report: Report) -> Result<()> {
+        self.sequences.shuffle(random);
+        self.pass(self.sequences.len().min(IN_EPOCH), random, report)
     }
 
     fn snapshot(&self, random: &mut Random) -> Result<(Sequence, Option<Accuracy>)> {

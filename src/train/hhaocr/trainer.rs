@@ -6,11 +6,12 @@
 use candle_core::{Device, Result};
 use rand::{RngExt, SeedableRng};
 
+use super::checkpoint::{BIAS, Checkpoint, EMBEDDING, popularity};
 use super::examples::{Examples, Sampler, inputs};
 use crate::dataset::{Facts, Step};
 use crate::models::hhaocr::{Config, Convolutions, Encoder, Pool, Relations, Tables, window};
 use crate::models::{Named, Random, Weights};
-use crate::ops::{Dropout, Gradients, Matrix, add, backward, map_parts};
+use crate::ops::{Dropout, Gradients, Matrix, Total, add, add_in_place, backward, map_parts};
 use crate::train::Settings;
 use crate::train::optimizer::{Average, Optimizer, SHARDS};
 
@@ -19,9 +20,7 @@ const SHARD_STEPS: usize = 128;
 /// The convolutions take one step for each round, so they take longer ones.
 const SLOW_RATE: f32 = 2.0;
 
-const BIAS: &str = "bias";
-
-type Shard = (Examples, Dropout);
+pub type Shard = (Examples, Dropout);
 
 struct Network {
     encoder: Encoder,
@@ -42,7 +41,7 @@ impl Network {
         let convolution_matrices = weights.take();
         // A course that nobody took is placed by the hypergraphs alone.
         let embedding =
-            weights.get("embedding", (counts.len(), config.width), |random, item, _| {
+            weights.get(EMBEDDING, (counts.len(), config.width), |random, item, _| {
                 if counts[item] > 0 { random.random_range(-0.03..0.03) } else { 0.0 }
             })?;
         let popularity = popularity(counts);
@@ -55,40 +54,18 @@ impl Network {
     }
 }
 
-/// The bias that each item starts from.
-fn popularity(counts: &[u32]) -> Vec<f32> {
-    let mean = counts.iter().map(|&count| count as f32).sum::<f32>() / counts.len() as f32;
-    counts.iter().map(|&count| ((count as f32 + 1.0) / (mean + 1.0)).ln()).collect()
-}
-
-/// What training can go on from.
-pub(super) struct Checkpoint {
-    parameters: Named,
-    counts: Vec<u32>,
-}
-
-impl Checkpoint {
-    /// The parameters, with each bias moved as far as its item's popularity has.
-    fn for_counts(&self, counts: &[u32]) -> Result<Named> {
-        let moves = popularity(counts).into_iter().zip(popularity(&self.counts));
-        let moves: Vec<f32> = moves.map(|(now, then)| now - then).collect();
-        let mut parameters = self.parameters.clone();
-        for (_, bias) in parameters.iter_mut().filter(|named| named.0 == BIAS) {
-            *bias = add(&bias.constant(), &Matrix::from_vec(moves.clone(), 1, bias.device())?)?;
-        }
-        Ok(parameters)
-    }
-}
-
-/// The hypergraphs' outputs during one round.
-pub(super) struct Round {
+/// The hypergraphs' outputs during one round. Meanwhile `context` is added to the embedding itself,
+/// so that no step has to add two whole tables.
+pub struct Round {
     context: Matrix,
     pool: Pool,
     /// The summed gradients of `context`, `pool.values` and `pool.weights`.
-    sums: [Matrix; 3],
+    sums: [Total; 3],
+    /// The share of `context` that weight decay has left in the embedding.
+    kept: f32,
 }
 
-pub(super) struct Trainer<'a> {
+pub struct Trainer<'a> {
     pub config: Config,
     settings: &'a Settings,
     dropout: f32,
@@ -120,7 +97,7 @@ impl<'a> Trainer<'a> {
         let relations = relations.transpose()?;
         let config = Config {
             width: settings.width,
-            relations: relations.iter().flat_map(Relations::names).collect(),
+            relations: relations.iter().flat_map(|_| Relations::names_for(facts)).collect(),
         };
         let mut weights = match start {
             Some((start, _)) => Weights::resumed(&start.for_counts(&counts)?, device),
@@ -164,9 +141,10 @@ impl<'a> Trainer<'a> {
         let Some((context, pool)) = self.convolve(&self.network, learners, random)? else {
             return Ok(None);
         };
-        let zeros = |like: &Matrix| Matrix::zeros(like.shape(), &self.device);
-        let sums = [zeros(&context)?, zeros(&pool.values)?, zeros(&pool.weights)?];
-        Ok(Some(Round { context, pool, sums }))
+        let sums =
+            [Total::like(&context)?, Total::like(&pool.values)?, Total::like(&pool.weights)?];
+        add_in_place(&self.network.embedding, 1.0, &context)?;
+        Ok(Some(Round { context, pool, sums, kept: 1.0 }))
     }
 
     /// The shards of each batch of learners, for those batches that have anything to predict. Doing
@@ -197,8 +175,7 @@ impl<'a> Trainer<'a> {
     pub fn step(&mut self, round: Option<&mut Round>, batch: &[Shard]) -> Result<()> {
         let Network { encoder, embedding, bias, .. } = &self.network;
         let mut tables = Tables { vectors: embedding.clone(), bias: bias.clone(), pool: None };
-        if let Some(Round { context, pool, .. }) = round.as_deref() {
-            tables.vectors = add(&embedding.constant(), &context.constant())?.leaf();
+        if let Some(Round { pool, .. }) = round.as_deref() {
             tables.pool = Some(Pool {
                 values: pool.values.leaf(),
                 weights: pool.weights.leaf(),
@@ -209,25 +186,23 @@ impl<'a> Trainer<'a> {
             let learners = encoder.forward(&tables, &examples.histories, &mut { *dropout })?;
             backward(&[(&examples.losses(&learners, &tables)?, &examples.weights)])
         })?;
-        if let (Some(Round { sums, .. }), Some(pool)) = (round, &tables.pool) {
-            for (place, (sum, table)) in
-                sums.iter_mut().zip([&tables.vectors, &pool.values, &pool.weights]).enumerate()
-            {
-                let Some(gradient) = gradients.take(table)? else { continue };
-                *sum = add(sum, &gradient)?;
-                if place == 0 {
-                    // A vector is its embedding plus a constant.
-                    gradients.merge(backward(&[(embedding, &gradient)])?);
-                }
+        if let (Some(Round { sums, kept, .. }), Some(pool)) = (round, &tables.pool) {
+            for (sum, table) in sums.iter_mut().zip([embedding, &pool.values, &pool.weights]) {
+                sum.add(&gradients, table)?;
             }
+            *kept *= self.fast.keeps();
         }
         self.fast.step(&mut gradients)
     }
 
     pub fn end_round(&mut self, round: Option<Round>) -> Result<()> {
-        if let Some(Round { context, pool, sums: [dcontext, dvalues, dweights] }) = &round {
-            let results = [(context, dcontext), (&pool.values, dvalues), (&pool.weights, dweights)];
-            self.slow.step(&mut backward(&results)?)?;
+        if let Some(Round { context, pool, sums: [dcontext, dvalues, dweights], kept }) = round {
+            add_in_place(&self.network.embedding, -kept, &context)?;
+            let sums = [dcontext.finish()?, dvalues.finish()?, dweights.finish()?];
+            let results = [&context, &pool.values, &pool.weights].into_iter().zip(&sums);
+            let mut gradients = backward(&Vec::from_iter(results))?;
+            drop((context, pool, sums));
+            self.slow.step(&mut gradients)?;
         }
         self.average.update()
     }

@@ -21,7 +21,7 @@ use crate::error::{Result, Status};
 use crate::models::ensemble::Sources;
 use crate::models::reranker::Config as RerankerConfig;
 use crate::models::ttrkrec::{Config, EVIDENCE, ORDER, TensorStage, Ttrkrec};
-use crate::models::{Network, Random, Weights};
+use crate::models::{Network, Query, Random, Scope, Weights};
 use crate::ops::Matrix;
 
 /// The moments of the future that the re-ranker learns to lift.
@@ -89,9 +89,9 @@ pub(super) fn train(
         let config = Config { stage, candidates, reranker: network.clone() };
         let model = Ttrkrec::new(&config, items, &[first, matrices.clone()].concat(), &run.device)?;
         let gate = Gate { cases: holdout.validation.iter().collect(), data, run };
-        let lists = gate.lists(|queries, scope, top| model.top_n(queries, scope.closed, top))?;
+        let rank = |queries: &[Query], scope: Scope, top| model.top_n(queries, scope.closed, top);
         let baselines = Sources::of(count(&holdout.earlier, data, &defaults, run)?.1);
-        findings.validation = gate.judge(ModelChoice::Ttrkrec, &lists, &baselines)?.0;
+        findings.validation = gate.judge(ModelChoice::Ttrkrec, rank, &baselines)?.0;
     }
     if settings.rerank && network.is_none() {
         let note = "there is too little activity for a re-ranker, so the tensor stage serves alone";

@@ -1,17 +1,21 @@
 //! Where work runs: the device, and the threads.
 
+mod limits;
+mod threads;
+
 use std::num::NonZeroUsize;
 use std::sync::OnceLock;
 
 use candle_core::Device;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use limits::Admission;
+pub use limits::Limits;
+pub(crate) use threads::abandon_inherited;
+
+use self::threads::Threads;
 use crate::error::{Result, Status};
 use crate::ops::gpu;
-
-/// The most threads that an engine may be given.
-const MAX_THREADS: usize = 1024;
 
 /// The device that a host asks for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -45,22 +49,14 @@ impl DeviceKind {
 /// An engine's device and threads. Neither is touched until work needs it.
 pub(crate) struct Compute {
     pub choice: DeviceChoice,
-    pub threads: usize,
-    pool: OnceLock<Result<ThreadPool, String>>,
-    gpu: OnceLock<Result<Device, String>>,
+    threads: Threads,
+    /// Why there is no GPU, once that is known.
+    no_gpu: OnceLock<String>,
 }
 
 impl Compute {
     pub fn new(choice: DeviceChoice, threads: Option<NonZeroUsize>) -> Result<Self> {
-        if threads.is_some_and(|threads| threads.get() > MAX_THREADS) {
-            return Err(
-                Status::InvalidArgument.error(format!("`threads` is more than {MAX_THREADS}"))
-            );
-        }
-        let threads = threads
-            .or_else(|| std::thread::available_parallelism().ok())
-            .map_or(1, NonZeroUsize::get);
-        let compute = Self { choice, threads, pool: OnceLock::new(), gpu: OnceLock::new() };
+        let compute = Self { choice, threads: Threads::new(threads)?, no_gpu: OnceLock::new() };
         if !gpu::BUILT {
             compute.device(false)?;
         }
@@ -70,7 +66,10 @@ impl Compute {
     /// The device for some work. Starting a GPU costs far more than a few lists, so `auto` takes it
     /// only for work that is `large`.
     pub fn device(&self, large: bool) -> Result<Device> {
-        let gpu = || self.gpu.get_or_init(gpu::device).clone();
+        let gpu = || match self.no_gpu.get() {
+            Some(why) => Err(why),
+            None => gpu::device().map_err(|why| self.no_gpu.get_or_init(|| why)),
+        };
         match self.choice {
             DeviceChoice::Cuda => gpu()
                 .map_err(|why| Status::Device.error(format!("device `cuda` cannot run: {why}"))),
@@ -81,15 +80,15 @@ impl Compute {
 
     /// Runs `work` where ops can use the engine's threads.
     pub fn run<T: Send>(&self, work: impl FnOnce() -> candle_core::Result<T> + Send) -> Result<T> {
-        let pool = self.pool.get_or_init(|| {
-            let builder = ThreadPoolBuilder::new().num_threads(self.threads);
-            builder
-                .thread_name(|i| format!("lmsrec-{i}"))
-                .build()
-                .map_err(|error| error.to_string())
-        });
-        let pool =
-            pool.as_ref().map_err(|why| Status::Internal.error(format!("no threads: {why}")))?;
-        Ok(pool.install(work)?)
+        Ok(self.threads.pool()?.install(work)?)
+    }
+
+    /// Its hold on its threads.
+    pub fn take_threads(&mut self) -> impl Sized + use<> {
+        self.threads.pool.get_mut().take()
+    }
+
+    pub fn threads(&self) -> usize {
+        self.threads.count()
     }
 }

@@ -1,0 +1,74 @@
+//! The course of each activity, which no row of a log states.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+
+/// An activity is likely in the course whose page the learner opened this long before, at most.
+const SITTING: i64 = 30 * 60 * 1000;
+const MOST_WAITING: usize = 64;
+/// The site's front page is a course too.
+const SITE: u64 = 1;
+
+#[derive(Default)]
+struct Visitor {
+    /// The time and the course of their last row that entered one.
+    entered: Option<(i64, u64)>,
+    /// The times and modules of their activity in the rows since.
+    waiting: Vec<(i64, u64)>,
+}
+
+#[derive(Default)]
+pub(super) struct Courses {
+    named: HashSet<u64>,
+    visitors: HashMap<u64, Visitor>,
+    /// For each module, by course.
+    votes: BTreeMap<u64, HashMap<u64, u32>>,
+}
+
+impl Courses {
+    pub fn name(&mut self, course: u64) {
+        self.named.insert(course);
+    }
+
+    pub fn activity(&mut self, learner: u64, time: i64, module: u64) {
+        self.votes.entry(module).or_default();
+        let waiting = &mut self.visitors.entry(learner).or_default().waiting;
+        waiting.extend((waiting.len() < MOST_WAITING).then_some((time, module)));
+    }
+
+    /// Rows may come newest or oldest first: activity lies between two entries, and belongs to the
+    /// earlier one.
+    pub fn enter(&mut self, learner: u64, time: i64, course: u64) {
+        self.name(course);
+        self.settle(learner, Some((time, course)));
+    }
+
+    fn settle(&mut self, learner: u64, next: Option<(i64, u64)>) {
+        let Visitor { entered, waiting } = self.visitors.entry(learner).or_default();
+        // Of two at one time the later row is the earlier one, as in a download.
+        let earlier =
+            [next, std::mem::replace(entered, next)].into_iter().flatten().min_by_key(|own| own.0);
+        for (time, module) in waiting.drain(..) {
+            if let Some((_, course)) = earlier.filter(|own| (0..=SITTING).contains(&(time - own.0)))
+            {
+                *self.votes.entry(module).or_default().entry(course).or_default() += 1;
+            }
+        }
+    }
+
+    /// Each module with its course: the log's only one, or else the one that two thirds of at least
+    /// two visits came from.
+    pub fn of_modules(mut self) -> impl Iterator<Item = (u64, u64)> {
+        Vec::from_iter(self.visitors.keys().copied())
+            .into_iter()
+            .for_each(|own| self.settle(own, None));
+        // A log of the whole site has its front page too.
+        let only = self.named.iter().copied().next().filter(|_| self.named.len() == 1);
+        self.votes.into_iter().filter_map(move |(module, votes)| {
+            let all: u32 = votes.values().sum();
+            let clear = votes.into_iter().find(|own| own.1 >= 2 && 3 * own.1 >= 2 * all);
+            Some((module, only.or(clear.map(|own| own.0)).filter(|&course| course != SITE)?))
+        })
+    }
+}

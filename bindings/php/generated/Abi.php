@@ -9,6 +9,6 @@ namespace Lmsrec;
 /** The ABI that this package needs. */
 final class Abi
 {
-    public const MAJOR = 0;
-    public const MINOR = 1;
+    public const MAJOR = 1;
+    public const MINOR = 0;
 }

@@ -19,4 +19,8 @@ enum Stage: int
     case Recommending = 4;
     /** Refining a tensor decomposition, counted in steps. A training run has up to two. */
     case Decomposing = 5;
+    /** Copying the cache to or from a backup, counted in pages. */
+    case Copying = 6;
+    /** Waiting for an import, an erasure or another training run to end. Nothing is counted. */
+    case Waiting = 7;
 }

@@ -38,4 +38,8 @@ enum Status: int
     case Cancelled = 11;
     /** A fault in lmsrec itself. The engine can still be used. */
     case Internal = 12;
+    /** Training would need more memory than the machine has free, or than the host allows. */
+    case OutOfMemory = 13;
+    /** This process was forked while a call was running, so it cannot use the library. */
+    case Forked = 14;
 }

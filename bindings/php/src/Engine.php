@@ -21,6 +21,7 @@ final class Engine
 {
     private readonly Handle $handle;
     private ?\Closure $progress = null;
+    private ?\Closure $log = null;
 
     /** @internal */
     public function __construct(private readonly Api $api, private readonly Reporter $reporter, string $options)
@@ -28,7 +29,7 @@ final class Engine
         $ffi = $api->ffi;
         $open = static fn (CData ...$out): int => $ffi->lmsrec_engine_open($options, ...$out);
         $close = static fn (CData $engine) => $ffi->lmsrec_engine_close($engine);
-        $this->handle = new Handle($api->create('lmsrec_engine', $open), $close, 'the engine', getmypid());
+        $this->handle = new Handle($api->create('lmsrec_engine', $open), $close, 'the engine');
     }
 
     /** Opens a home, creating it if need be. Options: `home`, `model_files`, `device`, `threads`. */
@@ -44,19 +45,31 @@ final class Engine
             $this->cancel();
         }
         $this->handle->close();
-        $this->progress = null;
+        $this->progress = $this->log = null;
     }
 
     /**
      * Sets or removes the callback of the long calls that start from now on. It cancels one by returning
-     * false, or by throwing what the call then throws. It must not start an import, or exit.
+     * false, or by throwing what the call then throws. It must not import, erase, restore or exit.
      *
      * @param ?callable(Progress): mixed $callback
      */
     public function onProgress(?callable $callback): void
     {
-        $this->call('lmsrec_engine_set_progress', $callback === null ? null : $this->reporter->pointer(), null);
+        $this->call('lmsrec_engine_set_progress', $callback === null ? null : $this->reporter->progressPointer(), null);
         $this->progress = $callback === null ? null : $callback(...);
+    }
+
+    /**
+     * Sets or removes the callback for the log lines of the calls that start from now on. What it throws,
+     * the call throws once it has ended, and perhaps done its work. It must not exit.
+     *
+     * @param ?callable(?LogLevel, string): mixed $callback The level is null if it is newer than this package.
+     */
+    public function onLog(?callable $callback): void
+    {
+        $this->call('lmsrec_engine_set_log', $callback === null ? null : $this->reporter->logPointer(), null);
+        $this->log = $callback === null ? null : $callback(...);
     }
 
     /** From a callback, makes the running calls throw a `CancelledException` soon. */
@@ -81,11 +94,13 @@ final class Engine
             $counts->retracted,
             $counts->catalogue_rows,
             $counts->change,
+            $counts->erased,
         );
     }
 
     /**
-     * Imports CSV files, all of them or none. Options: `paths`, `kind`.
+     * Imports files, all of them or none. Options: `paths`, `kind`, `map`, `encoding`, `date_order`,
+     * `decimal`, `time_zone`, `dry_run`, `skip_bad_rows`.
      *
      * @return array<string, mixed>
      */
@@ -95,7 +110,7 @@ final class Engine
     }
 
     /**
-     * Trains a model and makes it the active one. Options: `task`, `model`, `seed`, `budget`, `settings`.
+     * Trains a model and makes it the active one. Options: `task`, `model`, `seed`, `budget`, `fresh`, `settings`.
      *
      * @return array<string, mixed>
      */
@@ -140,7 +155,7 @@ final class Engine
         $this->call('lmsrec_engine_load_model', Arena::checked($path, 'path'));
     }
 
-    /** @return array<string, mixed> Among others `counts`, `cursors`, `models` and `training_due`. */
+    /** @return array<string, mixed> Among others `counts`, `cursors`, `retention_days`, `models` and `training_due`. */
     public function status(): array
     {
         return $this->json('lmsrec_engine_status');
@@ -154,6 +169,57 @@ final class Engine
     public function stale(mixed ...$options): array
     {
         return $this->json('lmsrec_engine_stale', Options::json($options));
+    }
+
+    /**
+     * Erases events, learners or teachers without a trace. Options: `learners`, `teachers`, `course`,
+     * `before`, `everyone`, `retention_days`.
+     *
+     * @return array{learners: int, teachers: int, events: int, untimed_kept: int}
+     */
+    public function erase(mixed ...$options): array
+    {
+        return $this->json('lmsrec_engine_erase', Options::json($options));
+    }
+
+    /**
+     * Everything that the cache holds on a learner.
+     *
+     * @return array<string, mixed>
+     */
+    public function exportLearner(int|string $learner): array
+    {
+        return $this->json('lmsrec_engine_export_learner', Options::json(['learner' => (string) $learner]));
+    }
+
+    /**
+     * Writes the cache and the active models to one file. Option: `path`.
+     *
+     * @return array{counts: array<string, int>, models: int}
+     */
+    public function backup(mixed ...$options): array
+    {
+        return $this->json('lmsrec_engine_backup', Options::json($options));
+    }
+
+    /**
+     * Replaces the home's records, cursors and models with a backup's. What was erased stays so. Option: `path`.
+     *
+     * @return array<string, mixed> As for `backup`, with `erased`.
+     */
+    public function restore(mixed ...$options): array
+    {
+        return $this->json('lmsrec_engine_restore', Options::json($options));
+    }
+
+    /**
+     * Writes one HTML page on the models, the data and one course. Options: `output`, `course`.
+     *
+     * @return array{course: ?string}
+     */
+    public function report(mixed ...$options): array
+    {
+        return $this->json('lmsrec_engine_report', Options::json($options));
     }
 
     /** One learner's list, from their records as they are now. */
@@ -230,7 +296,7 @@ final class Engine
     {
         return $this->handle->with(function (CData $engine) use ($function, $arguments, $collect): mixed {
             $call = fn (CData ...$out): int => $this->api->ffi->$function($engine, ...$arguments, ...$out);
-            return $this->reporter->during($this->progress, static fn (): mixed => $collect($call));
+            return $this->reporter->during($this->progress, $this->log, static fn (): mixed => $collect($call));
         });
     }
 }

@@ -34,13 +34,6 @@ final class Library
         return self::$loaded[$path ?? ''] ??= new self(new Api(Loader::load($path ?: null)));
     }
 
-    /** The text of a header file for the setting `ffi.preload`. */
-    public static function preloadHeader(?string $path = null): string
-    {
-        self::load($path);
-        return Loader::scopeHeader($path);
-    }
-
     /** Such as "0.1.0". */
     public function version(): string
     {
@@ -65,12 +58,23 @@ final class Library
         return $this->api->json(static fn (CData ...$out): int => $ffi->lmsrec_doctor($json, ...$out));
     }
 
+    /** Replaces the limits that all engines of this process share. Options: `threads`, `memory_mb`, `trainings`. */
+    public function limitProcess(mixed ...$options): void
+    {
+        [$ffi, $json] = [$this->api->ffi, Options::json($options)];
+        $this->api->check(static fn (CData $error): int => $ffi->lmsrec_process_limit($json, $error));
+    }
+
+    /** Gives the GPU and its memory back to the system, until a call needs it again. */
+    public function releaseGpu(): void
+    {
+        $ffi = $this->api->ffi;
+        $this->api->check(static fn (CData $error): int => $ffi->lmsrec_gpu_release($error));
+    }
+
     /** Like `Engine::open`, with this library. */
     public function open(mixed ...$options): Engine
     {
-        if (Loader::isPreloading()) {
-            throw new UnavailableException('an engine does not survive a fork: open it in a request, not in preload');
-        }
         return new Engine($this->api, $this->reporter, Options::json($options));
     }
 }

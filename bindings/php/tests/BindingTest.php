@@ -2,7 +2,7 @@
 
 namespace Lmsrec\Tests;
 
-use Lmsrec\{Learner, Library, Record, Request, Status};
+use Lmsrec\{Learner, Library, LogLevel, Record, Request, Status};
 use Lmsrec\Exception\{CancelledException, ClosedException, LmsrecException};
 
 final class BindingTest extends InFolder
@@ -56,6 +56,19 @@ final class BindingTest extends InFolder
         $engine->onProgress(fn () => $engine->close());
         $this->assertInstanceOf(CancelledException::class, $this->thrownBy($engine->train(...)));
         $this->assertInstanceOf(ClosedException::class, $this->thrownBy($engine->status(...)));
+    }
+
+    public function testALogCallbackMayThrow()
+    {
+        [$engine, $own, $levels] = [$this->campus(), new \LogicException(), []];
+        $engine->onLog(function ($level) use (&$levels, $own) {
+            $levels[] = $level;
+            throw $own;
+        });
+        $this->assertSame($own, $this->thrownBy(fn () => $engine->train(model: 'markov')));
+        $engine->onLog(null);
+        $this->assertSame(2, $engine->train(model: 'markov', fresh: true)['version']);
+        $this->assertSame([LogLevel::Info], $levels);
     }
 
     public function testMemoryDoesNotGrowWithCalls()

@@ -20,6 +20,7 @@ final class ConformanceTest extends InFolder
 
     private $engine;
     private $nested;
+    private $logged = '';
     private $records = [];
     private $learners = [];
 
@@ -62,6 +63,11 @@ final class ConformanceTest extends InFolder
                 'train' => $this->trainNested(...),
                 'none' => null,
             }),
+            'log' => $this->engine->onLog($cells[0] === 'none' ? null : $this->log(...)),
+            'logged' => $this->logged,
+            'process_limit' => Library::load()->limitProcess($options),
+            'gpu_release' => Library::load()->releaseGpu(),
+            'export_learner' => $json($this->engine->exportLearner($options['learner'])),
             'nested' => throw $this->nested,
             'build_info' => $json(Library::load()->buildInfo()),
             'doctor' => $json(Library::load()->doctor($options)),
@@ -110,7 +116,12 @@ final class ConformanceTest extends InFolder
     {
         $cursor = $fields ? new Cursor($fields['cursor_name'], $fields['cursor_value']) : null;
         $own = $this->engine->record(array_splice($this->records, 0), $cursor);
-        return "$own->events $own->duplicates $own->retracted $own->catalogueRows";
+        return "$own->events $own->duplicates $own->retracted $own->catalogueRows $own->erased";
+    }
+
+    private function log($level, $message)
+    {
+        $this->logged = "$level->value $message";
     }
 
     private function trainNested()

@@ -22,15 +22,11 @@ final class Handle
     private bool $closed = false;
     private int $calls = 0;
 
-    /**
-     * @param \Closure(CData): void $free
-     * @param ?int $process The only process that may touch it, if it does not survive a fork.
-     */
+    /** @param \Closure(CData): void $free */
     public function __construct(
         private ?CData $pointer,
         private readonly \Closure $free,
         private readonly string $name,
-        private readonly ?int $process = null,
     ) {
         if (self::$all === null) {
             self::$all = new \WeakMap();
@@ -55,9 +51,6 @@ final class Handle
         if ($this->closed) {
             throw new ClosedException("`close` was called on $this->name");
         }
-        if ($this->isInherited()) {
-            throw new ClosedException("$this->name does not survive a fork: open another in this process");
-        }
         $this->calls++;
         try {
             return $call($this->pointer);
@@ -77,15 +70,10 @@ final class Handle
     public function close(): void
     {
         $this->closed = true;
-        if ($this->calls === 0 && $this->pointer !== null && !$this->isInherited()) {
+        if ($this->calls === 0 && $this->pointer !== null) {
             ($this->free)($this->pointer);
             $this->pointer = null;
         }
-    }
-
-    private function isInherited(): bool
-    {
-        return $this->process !== null && $this->process !== getmypid();
     }
 
     /** PHP runs no destructor after a fatal error, such as a time limit, but a web worker lives on. */

@@ -15,11 +15,7 @@ use Lmsrec\Exception\UnavailableException;
  */
 final class Loader
 {
-    /** With the version in it, a header that an older package wrote for ffi.preload is not used. */
-    private const SCOPE = 'lmsrec_' . Abi::MAJOR . '_' . Abi::MINOR;
-
-    /** A global constant, since those do not last from preloading into requests. */
-    private const PRELOADING = 'Lmsrec\Internal\PRELOADING';
+    private const SCOPE = 'lmsrec';
 
     public static function load(?string $path): FFI
     {
@@ -34,7 +30,6 @@ final class Loader
     /** Parses the header once for all requests, where PHP lets a preload script do so. */
     public static function preload(): void
     {
-        define(self::PRELOADING, true);
         try {
             self::load(null);
         } catch (UnavailableException $fault) {
@@ -46,23 +41,13 @@ final class Loader
         if ($file === false) {
             return;
         }
-        fwrite($file, self::scopeHeader(null));
+        fprintf($file, "#define FFI_SCOPE \"%s\"\n#define FFI_LIB \"%s\"\n", self::SCOPE, self::locate(null));
+        fwrite($file, self::header());
         try {
             FFI::load(stream_get_meta_data($file)['uri']);
         } catch (FFI\Exception) {
             // PHP refuses this under opcache.preload_user. Each request then binds the header itself.
         }
-    }
-
-    public static function isPreloading(): bool
-    {
-        return defined(self::PRELOADING);
-    }
-
-    public static function scopeHeader(?string $path): string
-    {
-        return sprintf("#define FFI_SCOPE \"%s\"\n#define FFI_LIB \"%s\"\n", self::SCOPE, self::locate($path))
-            . self::header();
     }
 
     private static function locate(?string $path): string

@@ -13,6 +13,8 @@ use Lmsrec\Exception\InvalidArgumentException;
  */
 final class Options
 {
+    private const OBJECTS = ['settings', 'map'];
+
     /** @param array<mixed> $arguments Named arguments, perhaps after one array of the same. */
     public static function json(array $arguments): string
     {
@@ -27,7 +29,8 @@ final class Options
         foreach ($arguments as $name => $value) {
             if ($value !== null) {
                 // PHP has one empty array, and JSON has two.
-                $options[$name] = $name === 'settings' && $value === [] ? new \stdClass() : self::plain($value, $name);
+                $isObject = in_array($name, self::OBJECTS, true) && $value === [];
+                $options[$name] = $isObject ? new \stdClass() : self::plain($value, $name);
             }
         }
         try {

@@ -4,8 +4,8 @@ package org.lmsrec;
 
 /** The ABI's version, and the offsets of its structs' fields on a 64-bit system. */
 final class Abi {
-    static final int MAJOR = 0;
-    static final int MINOR = 1;
+    static final int MAJOR = 1;
+    static final int MINOR = 0;
 
     static final int SIZEOF_PROGRESS = 32;
     static final int PROGRESS_SIZE = 0;
@@ -109,13 +109,14 @@ final class Abi {
     static final int BATCH_CURSOR_NAME = 32;
     static final int BATCH_CURSOR_VALUE = 40;
 
-    static final int SIZEOF_WRITTEN = 48;
+    static final int SIZEOF_WRITTEN = 56;
     static final int WRITTEN_SIZE = 0;
     static final int WRITTEN_EVENTS = 8;
     static final int WRITTEN_DUPLICATES = 16;
     static final int WRITTEN_RETRACTED = 24;
     static final int WRITTEN_CATALOGUE_ROWS = 32;
     static final int WRITTEN_CHANGE = 40;
+    static final int WRITTEN_ERASED = 48;
 
     private Abi() {}
 }

@@ -8,6 +8,10 @@ final class C {
         int invoke(long progress, long user);
     }
 
+    interface LogCallback extends Callback {
+        void invoke(int level, long message, long user);
+    }
+
     private C() {}
 
     static native long lmsrec_version();
@@ -16,11 +20,17 @@ final class C {
 
     static native int lmsrec_doctor(long options, long checks, long error);
 
+    static native int lmsrec_process_limit(long options, long error);
+
+    static native int lmsrec_gpu_release(long error);
+
     static native int lmsrec_engine_open(long options, long engine, long error);
 
     static native void lmsrec_engine_close(long engine);
 
     static native int lmsrec_engine_set_progress(long engine, ProgressCallback callback, long user, long error);
+
+    static native int lmsrec_engine_set_log(long engine, LogCallback callback, long user, long error);
 
     static native int lmsrec_engine_cancel(long engine, long error);
 
@@ -67,4 +77,14 @@ final class C {
     static native int lmsrec_engine_recommend_all(long engine, long request, long lists, long error);
 
     static native int lmsrec_engine_record(long engine, long batch, long written, long error);
+
+    static native int lmsrec_engine_erase(long engine, long options, long erased, long error);
+
+    static native int lmsrec_engine_export_learner(long engine, long options, long records, long error);
+
+    static native int lmsrec_engine_backup(long engine, long options, long summary, long error);
+
+    static native int lmsrec_engine_restore(long engine, long options, long summary, long error);
+
+    static native int lmsrec_engine_report(long engine, long options, long summary, long error);
 }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.ToIntFunction;
 
 /** One call into the library: its arguments' memory, its outputs, and its failure. */
 final class Call implements AutoCloseable {
@@ -22,6 +23,14 @@ final class Call implements AutoCloseable {
         try (var call = new Call()) {
             return body.apply(call);
         }
+    }
+
+    /** For a function whose only output is its status. */
+    static void perform(ToIntFunction<Call> body) {
+        run(call -> {
+            call.check(body.applyAsInt(call));
+            return null;
+        });
     }
 
     long json(Options<?> options) {

@@ -17,6 +17,7 @@ public final class Engine implements AutoCloseable {
 
     private final Handle handle;
     private volatile ProgressListener listener;
+    private volatile LogListener log;
 
     private interface Body<T> {
         T run(long engine, Call call);
@@ -44,7 +45,8 @@ public final class Engine implements AutoCloseable {
     public static Engine open(EngineOptions options) {
         var opened = Call.run(
                 call -> new Engine(call.handle(C.lmsrec_engine_open(call.json(options), call.result, call.error))));
-        opened.perform((engine, call) -> C.lmsrec_engine_set_progress(engine, Watch.CALLBACK, 0, call.error));
+        opened.perform((engine, call) -> C.lmsrec_engine_set_progress(engine, Watch.PROGRESS, 0, call.error));
+        opened.perform((engine, call) -> C.lmsrec_engine_set_log(engine, Watch.LOG, 0, call.error));
         return opened;
     }
 
@@ -77,7 +79,7 @@ public final class Engine implements AutoCloseable {
         });
     }
 
-    /** Imports CSV files, all or none. */
+    /** Imports files, all or none: CSV, xlsx, Moodle logs, xAPI and Caliper, plain or gzipped. */
     public ImportSummary importFiles(ImportOptions options) {
         return new ImportSummary(exchange(C::lmsrec_engine_import, options));
     }
@@ -123,6 +125,31 @@ public final class Engine implements AutoCloseable {
         return new Stale(exchange(C::lmsrec_engine_stale, options));
     }
 
+    /** Erases events, learners or teachers. No later import, batch or restore brings them back. */
+    public Erased erase(EraseOptions options) {
+        return new Erased(exchange(C::lmsrec_engine_erase, options));
+    }
+
+    /** Everything that the cache holds on a learner. */
+    public LearnerExport exportLearner(String learner) {
+        return new LearnerExport(exchange(C::lmsrec_engine_export_learner, new RawOptions().set("learner", learner)));
+    }
+
+    /** Writes the cache and the active models to one file, while other calls go on. */
+    public BackupSummary backup(String path) {
+        return new BackupSummary(exchange(C::lmsrec_engine_backup, new RawOptions().set("path", path)));
+    }
+
+    /** Replaces the home's records, cursors and models with a backup's. What has been erased stays erased. */
+    public BackupSummary restore(String path) {
+        return new BackupSummary(exchange(C::lmsrec_engine_restore, new RawOptions().set("path", path)));
+    }
+
+    /** Writes one HTML page on the models, the data and one course. It names no learner. */
+    public ReportSummary report(ReportOptions options) {
+        return new ReportSummary(exchange(C::lmsrec_engine_report, options));
+    }
+
     /** A learner's ten best courses that are open now. */
     public Recommendations recommend(String learner) {
         return recommend(learner, new Request());
@@ -166,6 +193,11 @@ public final class Engine implements AutoCloseable {
         use((engine, call) -> this.listener = listener);
     }
 
+    /** Sets the log listener of the calls that start from now on. Null removes it. */
+    public void setLog(LogListener log) {
+        use((engine, call) -> this.log = log);
+    }
+
     /** Makes the running long calls throw {@link LmsrecException.Cancelled} soon. It does not wait. */
     public void cancel() {
         perform((engine, call) -> C.lmsrec_engine_cancel(engine, call.error));
@@ -195,7 +227,7 @@ public final class Engine implements AutoCloseable {
     private <T> T use(Body<T> body) {
         long engine = handle.enter();
         try {
-            return new Watch(handle, listener).run(call -> body.run(engine, call));
+            return new Watch(handle, listener, log).run(call -> body.run(engine, call));
         } finally {
             handle.leave();
             // Otherwise the cleaner could cancel the last call on an engine that nothing else refers to.

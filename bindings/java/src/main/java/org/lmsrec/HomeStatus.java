@@ -41,6 +41,11 @@ public final class HomeStatus extends JsonResult {
         return mapOf(get("cursors"), JsonElement::getAsString);
     }
 
+    /** How long events are kept. Empty if for good. */
+    public OptionalLong retentionDays() {
+        return optionalLong("retention_days");
+    }
+
     /** The active ones. */
     public List<Model> models() {
         return listOf(get("models"), Model::new);
@@ -74,6 +79,11 @@ public final class HomeStatus extends JsonResult {
 
         public long shown() {
             return get("shown").getAsLong();
+        }
+
+        /** How many learners saw them. */
+        public long learners() {
+            return get("learners").getAsLong();
         }
 
         public double openRate() {

@@ -2,6 +2,7 @@ package org.lmsrec;
 
 import com.google.gson.JsonElement;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** What an import read and stored. */
@@ -18,6 +19,11 @@ public final class ImportSummary extends JsonResult {
         return new Written(this);
     }
 
+    /** Whether nothing was stored, and the counts say what would have been. */
+    public boolean dryRun() {
+        return get("dry_run").getAsBoolean();
+    }
+
     /** One file. */
     public static final class Source extends JsonResult {
         Source(JsonElement json) {
@@ -28,13 +34,40 @@ public final class ImportSummary extends JsonResult {
             return get("path").getAsString();
         }
 
-        /** What it held. Empty if it is newer than this binding. */
+        /** Such as "csv" or "moodle-log". */
+        public String format() {
+            return get("format").getAsString();
+        }
+
+        /** What it held. Empty if that is not one kind, or is newer than this binding. */
         public Optional<Kind> kind() {
-            return constant(Kind.values(), get("kind").getAsString());
+            return optional("kind").flatMap(name -> constant(Kind.values(), name.getAsString()));
         }
 
         public long rows() {
             return get("rows").getAsLong();
+        }
+
+        public long stored() {
+            return get("stored").getAsLong();
+        }
+
+        public long duplicates() {
+            return get("duplicates").getAsLong();
+        }
+
+        /** Counts of rows, by reason. */
+        public Map<String, Long> skipped() {
+            return mapOf(get("skipped"), JsonElement::getAsLong);
+        }
+
+        /** What is wrong with rows that were skipped as bad. */
+        public List<String> badRows() {
+            return listOf(get("bad_rows"), JsonElement::getAsString);
+        }
+
+        public Map<String, String> renamedColumns() {
+            return mapOf(get("renamed_columns"), JsonElement::getAsString);
         }
 
         public List<String> ignoredColumns() {

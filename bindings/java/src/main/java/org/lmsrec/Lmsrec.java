@@ -26,6 +26,16 @@ public final class Lmsrec {
         return doctor(new RawOptions().set("home", home));
     }
 
+    /** Replaces the limits that all engines of this process share, for work that starts from now on. */
+    public static void limitProcess(ProcessLimits limits) {
+        Call.perform(call -> C.lmsrec_process_limit(call.json(limits), call.error));
+    }
+
+    /** Gives the GPU and its memory back to the system, until a call needs it again. Engines stay open. */
+    public static void releaseGpu() {
+        Call.perform(call -> C.lmsrec_gpu_release(call.error));
+    }
+
     private static List<Check> doctor(RawOptions options) {
         return Call.run(call ->
                 JsonResult.listOf(call.text(C.lmsrec_doctor(call.json(options), call.result, call.error)), Check::new));

@@ -37,6 +37,10 @@ public class LmsrecException extends RuntimeException {
                 return new Cancelled(message);
             case INTERNAL:
                 return new Internal(message);
+            case OUT_OF_MEMORY:
+                return new OutOfMemory(message);
+            case FORKED:
+                return new Forked(message);
             default:
                 return new LmsrecException(code, message);
         }
@@ -157,6 +161,24 @@ public class LmsrecException extends RuntimeException {
 
         Internal(String message) {
             super(Status.INTERNAL.value, message);
+        }
+    }
+
+    /** See {@link Status#OUT_OF_MEMORY}. */
+    public static final class OutOfMemory extends LmsrecException {
+        private static final long serialVersionUID = 1;
+
+        OutOfMemory(String message) {
+            super(Status.OUT_OF_MEMORY.value, message);
+        }
+    }
+
+    /** See {@link Status#FORKED}. */
+    public static final class Forked extends LmsrecException {
+        private static final long serialVersionUID = 1;
+
+        Forked(String message) {
+            super(Status.FORKED.value, message);
         }
     }
 }

@@ -13,7 +13,11 @@ public enum Stage {
     /** Making lists, counted in learners. */
     RECOMMENDING(4),
     /** Refining a tensor decomposition, counted in steps. A training run has up to two. */
-    DECOMPOSING(5);
+    DECOMPOSING(5),
+    /** Copying the cache to or from a backup, counted in pages. */
+    COPYING(6),
+    /** Waiting for an import, an erasure or another training run to end. Nothing is counted. */
+    WAITING(7);
 
     private static final Stage[] ALL = values();
 

@@ -32,7 +32,11 @@ public enum Status {
     /** The call was cancelled, and changed nothing. */
     CANCELLED(11),
     /** A fault in lmsrec itself. The engine can still be used. */
-    INTERNAL(12);
+    INTERNAL(12),
+    /** Training would need more memory than the machine has free, or than the host allows. */
+    OUT_OF_MEMORY(13),
+    /** This process was forked while a call was running, so it cannot use the library. */
+    FORKED(14);
 
     private static final Status[] ALL = values();
 

@@ -7,6 +7,7 @@ public final class Written {
     private final long retracted;
     private final long catalogueRows;
     private final long change;
+    private final long erased;
 
     Written(Struct written) {
         events = written.getLong(Abi.WRITTEN_EVENTS);
@@ -14,6 +15,7 @@ public final class Written {
         retracted = written.getLong(Abi.WRITTEN_RETRACTED);
         catalogueRows = written.getLong(Abi.WRITTEN_CATALOGUE_ROWS);
         change = written.getLong(Abi.WRITTEN_CHANGE);
+        erased = written.getLong(Abi.WRITTEN_ERASED);
     }
 
     Written(ImportSummary summary) {
@@ -22,6 +24,7 @@ public final class Written {
         retracted = summary.get("retracted").getAsLong();
         catalogueRows = summary.get("catalogue_rows").getAsLong();
         change = summary.get("change").getAsLong();
+        erased = summary.get("erased").getAsLong();
     }
 
     /** New and corrected events. */
@@ -45,5 +48,10 @@ public final class Written {
     /** The cache's change counter afterwards. */
     public long change() {
         return change;
+    }
+
+    /** Records that were dropped, since they have been erased or are past the retention period. */
+    public long erased() {
+        return erased;
     }
 }

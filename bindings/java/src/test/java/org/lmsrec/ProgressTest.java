@@ -41,6 +41,17 @@ class ProgressTest extends Site {
     }
 
     @Test
+    void whatALogListenerThrowsIsRethrownOnceTheCallHasEnded() {
+        var failure = new IllegalStateException();
+        engine.setLog((level, message) -> {
+            throw failure;
+        });
+        assertSame(failure, assertThrows(IllegalStateException.class, this::train));
+        engine.setLog(null);
+        assertEquals(2, train().version());
+    }
+
+    @Test
     void aReplacedListenerKeepsItsCall() {
         var reports = new AtomicInteger();
         engine.setProgress(progress -> {

@@ -1,6 +1,7 @@
 package org.lmsrec;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.Files;
@@ -99,6 +100,24 @@ class ResultsTest extends Site {
         assertTrue(first.all());
         engine.record(LmsRecord.enrolment("l0", "c2"));
         assertEquals(List.of("l0"), engine.stale(new StaleOptions().since(first.change(), first.time())).learners());
+    }
+
+    @Test
+    void anErasedLearnerStaysOutOfARestoredBackup() throws Exception {
+        var file = folder.resolve("backup").toString();
+        assertEquals(12, readWhole(engine.backup(file)).counts().get("learners"));
+        assertTrue(readWhole(engine.exportLearner("l0")).known());
+        assertEquals(2, readWhole(engine.erase(new EraseOptions().learners(List.of("l0")))).events());
+        assertEquals(1, readWhole(engine.restore(file)).erased().orElseThrow().learners());
+        assertFalse(engine.exportLearner("l0").known());
+    }
+
+    @Test
+    void aReportNamesItsCourse() throws Exception {
+        var page = folder.resolve("report.html");
+        var summary = engine.report(new ReportOptions().output(page.toString()).course("c1"));
+        assertEquals(Optional.of("c1"), summary.course());
+        assertTrue(Files.readString(page).contains("<html"));
     }
 
     @Test

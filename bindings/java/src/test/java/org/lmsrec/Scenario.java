@@ -26,6 +26,7 @@ final class Scenario {
     private final List<Learner> learners = new ArrayList<>();
     private Engine engine;
     private LmsrecException nested;
+    private String logged = "";
 
     public static void main(String[] args) throws IOException {
         var scenario = new Scenario();
@@ -81,6 +82,17 @@ final class Scenario {
                 engine.setProgress(
                         Map.<String, ProgressListener>of("cancel", progress -> false, "train", this::nest).get(first));
                 return "";
+            case "log":
+                engine.setLog(first.equals("none") ? null : this::note);
+                return "";
+            case "logged":
+                return logged;
+            case "process_limit":
+                Lmsrec.limitProcess(Cells.fill(new ProcessLimits(), first));
+                return "";
+            case "gpu_release":
+                Lmsrec.releaseGpu();
+                return "";
             case "nested":
                 throw nested;
             default:
@@ -110,6 +122,16 @@ final class Scenario {
                 return engine.models(Cells.fill(ModelAction.named(key(json, "action")), json));
             case "stale":
                 return engine.stale(Cells.fill(new StaleOptions(), json));
+            case "erase":
+                return engine.erase(Cells.fill(new EraseOptions(), json));
+            case "export_learner":
+                return engine.exportLearner(key(json, "learner"));
+            case "backup":
+                return engine.backup(key(json, "path"));
+            case "restore":
+                return engine.restore(key(json, "path"));
+            case "report":
+                return engine.report(Cells.fill(new ReportOptions(), json));
             default:
                 throw new AssertionError("unknown verb " + verb);
         }
@@ -129,6 +151,10 @@ final class Scenario {
         }
         Files.createDirectories(path.getParent());
         return Files.write(path, bytes);
+    }
+
+    private void note(Optional<LogLevel> level, String message) {
+        logged = level.orElseThrow().value + " " + message;
     }
 
     private boolean nest(Progress progress) {
@@ -152,7 +178,7 @@ final class Scenario {
     private String store(Map<String, String> fields) {
         var written = engine.record(drain(records), fields.get("cursor_name"), fields.get("cursor_value"));
         return written.events() + " " + written.duplicates() + " "
-                + written.retracted() + " " + written.catalogueRows();
+                + written.retracted() + " " + written.catalogueRows() + " " + written.erased();
     }
 
     private Learner learner(Map<String, String> fields) {

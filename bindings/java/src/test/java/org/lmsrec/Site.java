@@ -29,13 +29,18 @@ abstract class Site {
     @BeforeEach
     void open() {
         engine = Engine.open(new EngineOptions().home(home()).device(Device.CPU).threads(2));
+        engine.record(enrolments());
+    }
+
+    /** Twelve learners, who take the first two to four courses in order. */
+    static List<LmsRecord> enrolments() {
         var records = new ArrayList<LmsRecord>();
         for (int learner = 0; learner < 12; learner++) {
             for (int course = 0; course < 2 + learner % 3; course++) {
                 records.add(LmsRecord.enrolment("l" + learner, "c" + course).time(Instant.ofEpochSecond(course)));
             }
         }
-        engine.record(records);
+        return records;
     }
 
     @AfterEach

@@ -15,12 +15,13 @@ enum { MOST = 64 };
 static const char *const STATUSES[] = {
     NAME(OK),     NAME(INVALID_ARGUMENT), NAME(INVALID_RECORD), NAME(IO),           NAME(CACHE),
     NAME(BUSY),   NAME(NO_MODEL),         NAME(INVALID_MODEL),  NAME(NEWER_FORMAT), NAME(NOT_ENOUGH_DATA),
-    NAME(DEVICE), NAME(CANCELLED),        NAME(INTERNAL),
+    NAME(DEVICE), NAME(CANCELLED),        NAME(INTERNAL),       NAME(OUT_OF_MEMORY), NAME(FORKED),
 };
 
 static lmsrec_engine *engine;
 static lmsrec_error *error;
 static lmsrec_status nested;
+static char logged[4096];
 static lmsrec_record records[MOST];
 static lmsrec_learner learners[MOST];
 static size_t record_count, learner_count;
@@ -87,7 +88,8 @@ static lmsrec_status record(void) {
   record_count = 0;
   lmsrec_status status = lmsrec_engine_record(engine, &batch, &own, &error);
   if (!status)
-    fprintf(answer, "%d %d %d %d", (int)own.events, (int)own.duplicates, (int)own.retracted, (int)own.catalogue_rows);
+    fprintf(answer, "%d %d %d %d %d", (int)own.events, (int)own.duplicates, (int)own.retracted,
+            (int)own.catalogue_rows, (int)own.erased);
   return status;
 }
 
@@ -136,6 +138,10 @@ static int progress(const lmsrec_progress *report, void *mode) {
   return strcmp(mode, "cancel") == 0;
 }
 
+static void note(lmsrec_log_level level, const char *message, void *line) {
+  snprintf(line, sizeof logged, "%d %s", (int)level, message);
+}
+
 static void write_file(const char *path, const char *hex) {
   if (strchr(path, '/')) mkdir(strndup(path, strcspn(path, "/")), 0700);
   FILE *file = fopen(path, "wb");
@@ -156,6 +162,7 @@ static lmsrec_status with_json(lmsrec_text **text) {
   if (is("status")) return lmsrec_engine_status(engine, text, &error);
 #define CALL(verb) if (is(#verb)) return lmsrec_engine_##verb(engine, cells[1], text, &error)
   CALL(import); CALL(train); CALL(evaluate); CALL(tune); CALL(models); CALL(stale);
+  CALL(erase); CALL(export_learner); CALL(backup); CALL(restore); CALL(report);
   return LMSREC_STATUS_INTERNAL;
 }
 
@@ -169,6 +176,10 @@ static lmsrec_status step(int *whole) {
   if (is("nested")) return nested;
   if (is("open")) return open_engine();
   if (is("load_model")) return lmsrec_engine_load_model(engine, cells[1], &error);
+  if (is("process_limit")) return lmsrec_process_limit(cells[1], &error);
+  if (is("gpu_release")) return lmsrec_gpu_release(&error);
+  if (is("logged")) return fputs(logged, answer), LMSREC_STATUS_OK;
+  if (is("log")) return lmsrec_engine_set_log(engine, strcmp(cells[1], "none") ? note : NULL, logged, &error);
   if (is("progress"))
     return lmsrec_engine_set_progress(engine, strcmp(cells[1], "none") ? progress : NULL, (void *)cells[1], &error);
   lmsrec_text *text = NULL;

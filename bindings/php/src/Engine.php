@@ -50,7 +50,7 @@ final class Engine
 
     /**
      * Sets or removes the callback of the long calls that start from now on. It cancels one by returning
-     * false, or by throwing what the call then throws. It must not import, erase, restore or exit.
+     * false, or by throwing what the call then throws. It must not exit.
      *
      * @param ?callable(Progress): mixed $callback
      */
@@ -179,7 +179,7 @@ final class Engine
      */
     public function erase(mixed ...$options): array
     {
-        return $this->json('lmsrec_engine_erase', Options::json($options));
+        return $this->json('lmsrec_engine_erase', Options::json($options, ['learners', 'teachers', 'course']));
     }
 
     /**
@@ -219,7 +219,7 @@ final class Engine
      */
     public function report(mixed ...$options): array
     {
-        return $this->json('lmsrec_engine_report', Options::json($options));
+        return $this->json('lmsrec_engine_report', Options::json($options, ['course']));
     }
 
     /** One learner's list, from their records as they are now. */

@@ -41,6 +41,14 @@ final class BindingTest extends InFolder
         $this->assertSame(0, $engine->status()['counts']['activity']);
     }
 
+    public function testIdsInOptionsMayBeIntegers()
+    {
+        $engine = $this->campus();
+        $engine->record([Record::enrolment(1, 7), Record::enrolment(2, 7)]);
+        $this->assertSame(1, $engine->erase(learners: [1], course: 7)['events']);
+        $this->assertSame('7', $engine->report(output: 'report.html', course: 7)['course']);
+    }
+
     public function testListsOutliveTheirEngineWhichFreesItsFiles()
     {
         $lists = $this->campus()->recommendMany([0, '1']);

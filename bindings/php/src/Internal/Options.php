@@ -15,8 +15,11 @@ final class Options
 {
     private const OBJECTS = ['settings', 'map'];
 
-    /** @param array<mixed> $arguments Named arguments, perhaps after one array of the same. */
-    public static function json(array $arguments): string
+    /**
+     * @param array<mixed> $arguments Named arguments, perhaps after one array of the same.
+     * @param list<string> $ids The options that hold ids, which may be given as integers.
+     */
+    public static function json(array $arguments, array $ids = []): string
     {
         if (is_array($arguments[0] ?? null)) {
             $first = array_shift($arguments);
@@ -30,7 +33,7 @@ final class Options
             if ($value !== null) {
                 // PHP has one empty array, and JSON has two.
                 $isObject = in_array($name, self::OBJECTS, true) && $value === [];
-                $options[$name] = $isObject ? new \stdClass() : self::plain($value, $name);
+                $options[$name] = $isObject ? new \stdClass() : self::plain($value, $name, in_array($name, $ids));
             }
         }
         try {
@@ -40,11 +43,11 @@ final class Options
         }
     }
 
-    private static function plain(mixed $value, string $name): mixed
+    private static function plain(mixed $value, string $name, bool $isId): mixed
     {
         return match (true) {
-            is_array($value) => array_map(static fn (mixed $part): mixed => self::plain($part, $name), $value),
-            is_string($value) => Arena::checked($value, $name),
+            is_array($value) => array_map(static fn (mixed $own): mixed => self::plain($own, $name, $isId), $value),
+            is_string($value), $isId && is_int($value) => Arena::checked($value, $name),
             $value instanceof \UnitEnum => strtolower($value->name),
             default => $value,
         };

@@ -5,8 +5,8 @@ package org.lmsrec;
 public interface ProgressListener {
     /**
      * Returns true to go on, or false to cancel the call. An exception cancels it too, and the call
-     * then throws that exception. A listener may use or close the engine, but must not import, erase
-     * or restore.
+     * then throws that exception. A listener may use or close the engine, but a call that would
+     * wait for another then throws {@link LmsrecException.Busy}.
      */
     boolean report(Progress progress);
 }

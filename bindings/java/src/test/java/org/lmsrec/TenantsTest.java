@@ -30,7 +30,7 @@ class TenantsTest {
     private static final int TENANTS = 200;
     private static final int CALLERS = 4;
 
-    private final List<Engine> engines = new ArrayList<>();
+    private final List<Engine> engines = Collections.synchronizedList(new ArrayList<>());
     private final AtomicLong mostThreads = new AtomicLong();
     /** The engine of each report from a run that is not waiting. Runs that overlap interleave here. */
     private final List<Engine> reporters = Collections.synchronizedList(new ArrayList<>());
@@ -51,11 +51,7 @@ class TenantsTest {
         var homes = folder.toRealPath().toString();
         awaitNoThreads();
         Lmsrec.limitProcess(new ProcessLimits().threads(2).trainings(1));
-        for (int tenant = 0; tenant < TENANTS; tenant++) {
-            // Without the limit, each of these numbers of threads would have a pool.
-            var options = new EngineOptions().home(homes + "/" + tenant).device(Device.CPU).threads(1 + tenant % 8);
-            engines.add(Engine.open(options));
-        }
+        atOnce(IntStream.range(0, TENANTS).boxed().collect(Collectors.toList()), tenant -> open(homes, tenant));
         atOnce(engines, engine -> engine.record(Site.enrolments()));
         atOnce(engines, this::trainAndServe);
         atOnce(Collections.nCopies(10 * CALLERS, engines.get(0)), this::serve);
@@ -64,9 +60,15 @@ class TenantsTest {
         assertEquals(TENANTS, turns(), "each run has one turn, and no other run reports during it");
         assertFalse(heldUnder(homes).isEmpty());
 
-        engines.forEach(Engine::close);
+        atOnce(engines, Engine::close);
         assertEquals(List.of(), heldUnder(homes));
         awaitNoThreads();
+    }
+
+    /** Without the limit, each of these numbers of threads would have a pool. */
+    private void open(String homes, int tenant) {
+        var options = new EngineOptions().home(homes + "/" + tenant).device(Device.CPU).threads(1 + tenant % 8);
+        engines.add(Engine.open(options));
     }
 
     private void trainAndServe(Engine engine) {
@@ -102,10 +104,10 @@ class TenantsTest {
                 .count();
     }
 
-    private void atOnce(List<Engine> targets, Consumer<Engine> work) throws Exception {
+    private static <T> void atOnce(List<T> targets, Consumer<T> work) throws Exception {
         var callers = Executors.newFixedThreadPool(CALLERS);
         try {
-            var tasks = targets.stream().map(engine -> Executors.callable(() -> work.accept(engine)));
+            var tasks = targets.stream().map(target -> Executors.callable(() -> work.accept(target)));
             for (var task : callers.invokeAll(tasks.collect(Collectors.toList()))) {
                 task.get();
             }

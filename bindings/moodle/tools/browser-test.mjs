@@ -17,15 +17,15 @@ async function list(kind) {
     return block.locator(`[data-list=${kind}] a`).allTextContents();
 }
 
+const photograph = (page, name) => process.env.SCREENSHOTS && page.screenshot({path: `${process.env.SCREENSHOTS}/${name}.png`});
+
 /** Checks a part of a page with axe, and takes a picture. */
 async function inspect(page, selector, name) {
     await page.waitForLoadState('networkidle');
     await page.evaluate(require('axe-core').source);
     const {violations} = await page.evaluate((part) => window.axe.run(part, {runOnly: ['wcag2a', 'wcag2aa']}), selector);
     assert.deepEqual(violations.map((violation) => `${violation.id}: ${violation.nodes[0].html}`), []);
-    if (process.env.SCREENSHOTS) {
-        await page.screenshot({path: `${process.env.SCREENSHOTS}/${name}.png`});
-    }
+    await photograph(page, name);
 }
 
 afterEach(() => assert.deepEqual([learner, teacher, manager].flatMap((page) => page.faults.splice(0)), []));
@@ -103,6 +103,7 @@ test('teachers and managers have their pages', async () => {
     await manager.getByRole('link', {name: 'Open the full report'}).click();
     await manager.getByRole('heading').first().waitFor();
     assert.match(manager.url(), /report\.php/);
+    await photograph(manager, 'report');
 });
 
 test('pages and actions check the login, the capability and the session key', async () => {

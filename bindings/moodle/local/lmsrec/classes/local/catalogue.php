@@ -70,18 +70,6 @@ final class catalogue {
     }
 
     /**
-     * Has the courses of some teachers sent again.
-     *
-     * @param int[] $userids At least one.
-     */
-    public static function resend_taught_by(array $userids): void {
-        global $DB;
-        foreach (array_replace([], ...staff::teaching(...(new scope($userids))->sql('ra.userid', ''))) as $courseid => $unused) {
-            $DB->execute('UPDATE {' . self::TABLE . "} SET cacherev = 0, fingerprint = '' WHERE courseid = ?", [$courseid]);
-        }
-    }
-
-    /**
      * Sends the next courses that have changed or gone.
      *
      * @return bool Whether there may be more.

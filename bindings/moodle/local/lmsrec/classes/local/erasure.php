@@ -70,27 +70,27 @@ final class erasure {
      */
     public static function step(Engine $engine): bool {
         global $DB;
-        $requests = $DB->get_records(self::TABLE, null, 'id', '*', 0, self::BATCH);
-        $learners = [];
-        foreach ($requests as $request) {
-            self::repeat($request);
-            if ($request->userid) {
-                $learners[$request->courseid][] = (string) $request->userid;
-            } else {
-                $engine->erase(course: (string) $request->courseid, everyone: true);
-            }
+        $waiting = $DB->get_records(self::TABLE, null, 'courseid, id', '*', 0, self::BATCH);
+        if (!$waiting) {
+            return false;
         }
-        foreach ($learners as $courseid => $ids) {
-            if (!$courseid) {
-                // Opting out as a learner does not stop one from teaching: the catalogue names those who still do again.
-                $engine->erase(learners: $ids, teachers: $ids);
-                catalogue::resend_taught_by($ids);
-            } else if ($ids = array_values(array_diff($ids, $learners[0] ?? []))) {
-                $engine->erase(learners: $ids, course: (string) $courseid);
-            }
+        // A call takes as long as copying the cache, for one learner or many, so a step makes one.
+        $courseid = reset($waiting)->courseid;
+        $requests = array_filter($waiting, fn(\stdClass $request): bool => $request->courseid === $courseid);
+        array_map(self::repeat(...), $requests);
+        $ids = array_values(array_unique(array_column($requests, 'userid')));
+        if (!$courseid) {
+            // The cache never takes an erased teacher back, and one who has opted out as a learner may still teach.
+            $teaching = staff::teaching(...(new scope($ids))->sql('ra.userid', 'ctx.instanceid'));
+            $engine->erase(learners: $ids, teachers: array_values(array_diff($ids, array_keys($teaching))));
+            $requests = array_filter($waiting, fn(\stdClass $request): bool => in_array($request->userid, $ids));
+        } else if (in_array(0, $ids)) {
+            $engine->erase(course: $courseid, everyone: true);
+        } else {
+            $engine->erase(learners: $ids, course: $courseid);
         }
         $DB->delete_records_list(self::TABLE, 'id', array_keys($requests));
-        return count($requests) === self::BATCH;
+        return true;
     }
 
     /**

@@ -65,8 +65,11 @@ final class live {
             return $courseid
                 ? $scorer->concepts([new Learner(history: $history, allow: $eligible())], $courseid, $type)[0]
                 : $scorer->courses([new Learner(history: $history)], $eligible())[0];
+        } catch (\Lmsrec\Exception\UnavailableException $fault) {
+            // The status page says why the library does not load.
+            return null;
         } catch (\Throwable $fault) {
-            // The stored lists serve. The status page says why, if it is the library.
+            debugging("local_lmsrec shows stored lists instead of live ones: {$fault->getMessage()}", DEBUG_DEVELOPER);
             return null;
         }
     }

@@ -51,7 +51,7 @@ final class train extends \core\task\scheduled_task {
             if ($engine) {
                 $trained = self::train_due($engine);
                 self::publish_models($engine);
-                if ($trained) {
+                if ($trained || !files::get(files::REPORT)) {
                     self::publish_report($engine);
                 }
             }

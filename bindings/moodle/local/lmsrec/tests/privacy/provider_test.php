@@ -184,6 +184,12 @@ final class provider_test extends \local_lmsrec\tests\testcase {
         $this->assertSame(0, $DB->count_records(erasure::TABLE));
     }
 
+    public function test_a_teacher_who_opts_out_still_teaches(): void {
+        consent::set(self::ID, false);
+        $this->cron();
+        $this->assertSame([2, 2], [$this->cached('activity'), $this->cached('teachers')]);
+    }
+
     public function test_opting_out_erases_and_records_nothing_more(): void {
         $this->course('Open');
         role_unassign_all(['userid' => self::ID]);

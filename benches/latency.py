@@ -19,6 +19,15 @@ from product import COMMAND, ROOT, SHARED, lmsrec, run
 MANY = 5000
 
 
+def compiled(scratch: Path) -> list[object]:
+    """The command that runs latency.c on one core."""
+    library, program = scratch / "liblmsrec.so.1", scratch / "latency"
+    shutil.copyfile(COMMAND.with_name("liblmsrec.so"), library)
+    source = ["-I", ROOT / "include", ROOT / "benches/latency.c"]
+    run("cc", "-O2", "-Wall", "-Werror", *source, library, f"-Wl,-rpath,{scratch}", "-o", program)
+    return ["taskset", "-c", 0, program]
+
+
 def latency(name: str, trained: Path, scratch: Path) -> str:
     home, draw = shutil.copytree(trained, scratch / "copy"), random.Random(0)
     events = read(SHARED / "data" / name / "train/enrolments.csv")
@@ -36,13 +45,9 @@ def latency(name: str, trained: Path, scratch: Path) -> str:
     (scratch / "learners").write_text("\n".join(draw.sample(learners, MANY)))
     (scratch / "allow").write_text("\n".join(draw.sample(allowed, MANY)))
 
-    library, program = scratch / "liblmsrec.so.0", scratch / "latency"
-    shutil.copyfile(COMMAND.with_name("liblmsrec.so"), library)
-    source = ["-I", ROOT / "include", ROOT / "benches/latency.c"]
-    run("cc", "-O2", "-Wall", "-Werror", *source, library, f"-Wl,-rpath,{scratch}", "-o", program)
     options = json.dumps({"home": str(home), "device": "cpu"})
-    files = [scratch / "learners", scratch / "allow"]
-    return run("taskset", "-c", 0, program, options, "heavy", *files).output
+    files = [scratch / "learners", "heavy", scratch / "allow"]
+    return run(*compiled(scratch), options, "course", *files).output
 
 
 if __name__ == "__main__":

@@ -26,7 +26,8 @@ import resource, subprocess, sys, time
 start = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True)
 seconds = time.perf_counter() - start
-print(seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss, file=sys.stderr)
 """
 
 
@@ -36,6 +37,7 @@ class Run:
 
     output: str
     seconds: float
+    cpu_seconds: float
     peak_gb: float
 
 
@@ -45,8 +47,8 @@ def run(*arguments: object) -> Run:
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         sys.exit(f"{arguments[0]} failed:\n{done.stderr}")
-    seconds, kibibytes = done.stderr.split()[-2:]
-    return Run(done.stdout, float(seconds), int(kibibytes) * 1024 / 1e9)
+    seconds, cpu_seconds, kibibytes = done.stderr.split()[-3:]
+    return Run(done.stdout, float(seconds), float(cpu_seconds), int(kibibytes) * 1024 / 1e9)
 
 
 def lmsrec(verb: str, home: Path, *arguments: object) -> Run:

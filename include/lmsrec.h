@@ -15,14 +15,18 @@
  * Pointers. A NULL that a comment does not allow is an error, never a crash. Other pointers must
  *           be valid. Strings are UTF-8 and end in NUL.
  * Threads.  Any thread may make any call, and threads may share an engine or read one result at
- *           once. Callbacks run on the thread that made the call.
+ *           once. Callbacks run on the thread that made the call. A callback may call the library,
+ *           and even close its engine, but a call of its that would wait for another returns BUSY.
  * Fork.     A child can use its parent's engines and open new ones, but not a GPU that the parent
- *           has started. If it was forked while any call was running, its calls return FORKED.
- * Structs.  Fill a struct with zeros, set its `size` with sizeof, then set what you need. Structs
- *           grow at their end, and zero keeps the earlier behaviour.
+ *           has started. If it was forked while any call was running, its calls return FORKED,
+ *           and closing an engine does nothing.
+ * Structs.  Fill a struct with zeros, set its `size` (in an array, the stride) with sizeof, then set
+ *           what you need. Structs grow at their end, and zero keeps the earlier behaviour. A field
+ *           that the library does not know must be zero.
  * Enums.    Later versions may add values, so treat an unknown status as a failure.
- * JSON.     An unknown key in options is an error that names it. Results may gain keys.
- * Times.    Milliseconds since 1970-01-01 UTC.
+ * JSON.     NULL options stand for {}. An unknown key in options is an error that names it. Results
+ *           may gain keys.
+ * Times.    Milliseconds since 1970-01-01 UTC. Durations name their unit.
  * The host. The library does not print, exit, handle signals or change the environment. It starts
  *           no thread and touches no GPU until a call needs one. Never open or copy the cache file
  *           in a process that has an engine: closing it would drop SQLite's locks.
@@ -73,7 +77,8 @@ enum lmsrec_status
    */
   LMSREC_STATUS_CACHE = 4,
   /**
-   * Another writer held the cache for longer than a minute, or the task is being trained already.
+   * Another writer held the cache for longer than a minute, or another call is in the way, such as
+   * a training run of the same task.
    */
   LMSREC_STATUS_BUSY = 5,
   /**
@@ -105,7 +110,8 @@ enum lmsrec_status
    */
   LMSREC_STATUS_INTERNAL = 12,
   /**
-   * Training would need more memory than the machine has free, or than the host allows.
+   * Training would need more memory than the machine has free, or than the host allows; or
+   * threads cannot start.
    */
   LMSREC_STATUS_OUT_OF_MEMORY = 13,
   /**
@@ -1121,7 +1127,7 @@ lmsrec_status lmsrec_engine_open(const char *options_json,
 
 /**
  * Cancels the engine's running calls, waits for them, and frees it. No call on it may start once
- * this has begun. NULL is ignored.
+ * this has begun. NULL is ignored. Threads that no other engine shares end a moment later.
  */
 void lmsrec_engine_close(struct lmsrec_engine *engine);
 
@@ -1187,9 +1193,11 @@ void lmsrec_text_free(struct lmsrec_text *text);
  * - `time_zone`: that of times that name none, such as "Europe/Berlin"; by default UTC.
  * - `dry_run`: true to store nothing. `skip_bad_rows`: true to count bad rows and go on.
  *
- * `*summary` has the counts of `lmsrec_written`, and `files`, each with `path`, `format`, `kind`,
- * `rows`, `stored`, `duplicates`, `skipped` (counts by reason), `bad_rows`, `renamed_columns` and
- * `ignored_columns`. The caller frees it with `lmsrec_text_free`, or passes NULL.
+ * `*summary` has the counts of `lmsrec_written`, `dry_run`, and `files`. Each file has `path`,
+ * `format` ("csv", "xlsx", "moodle-log", "xapi", "caliper" or "json"), `kind` (or null), the counts
+ * `rows`, `stored` and `duplicates`, `skipped` (counts by reason), `bad_rows` (the first few
+ * messages), `renamed_columns` (headers by column) and `ignored_columns`. The caller frees it with
+ * `lmsrec_text_free`, or passes NULL.
  *
  * Errors: INVALID_RECORD, naming the file, line and column; CANCELLED.
  */
@@ -1259,10 +1267,11 @@ lmsrec_status lmsrec_engine_load_model(const struct lmsrec_engine *engine,
                                        struct lmsrec_error **error);
 
 /**
- * Describes the home as JSON: `home`, `device`, `threads`, `change` (the change counter), `counts`,
- * `cursors`, `retention_days`, `models` (the training summary of each active model), `training_due`
- * (the tasks that should be trained, each with why) and `feedback` (for each `task` and model
- * `version`: `shown`, `learners`, `open_rate`, `dismiss_rate` and `enrol_rate`).
+ * Describes the home as JSON: `home`, `device`, `threads`, `change` (the change counter), `counts`
+ * (`learners`, `courses`, `enrolments` and so on), `cursors`, `retention_days` (null for no limit),
+ * `models` (the training summary of each active model), `training_due` (the tasks that should be
+ * trained, each with why) and `feedback` (for each `task` and model `version`: `shown`, `learners`,
+ * `open_rate`, `dismiss_rate` and `enrol_rate`).
  *
  * The caller frees `*status` with `lmsrec_text_free`.
  */
@@ -1396,7 +1405,8 @@ lmsrec_status lmsrec_engine_record(const struct lmsrec_engine *engine,
  * influence of those events until they are next trained, which `lmsrec_engine_status` then
  * reports as due.
  *
- * Errors: BUSY in a callback. After any other failure, repeat the call.
+ * Errors: BUSY in a callback; CANCELLED while it waits for an import. After any other failure,
+ * repeat the call.
  */
 lmsrec_status lmsrec_engine_erase(const struct lmsrec_engine *engine,
                                   const char *options_json,

@@ -16,7 +16,8 @@ pub enum Status {
     Io = 3,
     /// The cache is damaged, or SQLite failed.
     Cache = 4,
-    /// Another writer held the cache for longer than a minute, or the task is being trained already.
+    /// Another writer held the cache for longer than a minute, or another call is in the way, such as
+    /// a training run of the same task.
     Busy = 5,
     /// There is no such model.
     NoModel = 6,
@@ -32,7 +33,8 @@ pub enum Status {
     Cancelled = 11,
     /// A fault in lmsrec itself. The engine can still be used.
     Internal = 12,
-    /// Training would need more memory than the machine has free, or than the host allows.
+    /// Training would need more memory than the machine has free, or than the host allows; or
+    /// threads cannot start.
     OutOfMemory = 13,
     /// This process was forked while a call was running, so it cannot use the library.
     Forked = 14,

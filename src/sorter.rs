@@ -25,7 +25,7 @@ pub struct Sorter {
 }
 
 /// A value on its way out of a sorter.
-pub struct Sorted<'a>(&'a [u8]);
+pub struct Sorted<'a>(pub &'a [u8]);
 
 impl<'a> Sorted<'a> {
     pub fn value<T: Deserialize<'a>>(&self) -> Result<T> {
@@ -47,6 +47,17 @@ impl Sorter {
         let start = self.bytes.len() as u32;
         let bytes = postcard::to_extend(value, std::mem::take(&mut self.bytes));
         self.bytes = bytes.map_err(Error::internal)?;
+        self.pushed(key, start)
+    }
+
+    /// For a value that `write` appends in an encoding of its own.
+    pub fn push_with(&mut self, key: SortKey, write: impl FnOnce(&mut Vec<u8>)) -> Result<()> {
+        let start = self.bytes.len() as u32;
+        write(&mut self.bytes);
+        self.pushed(key, start)
+    }
+
+    fn pushed(&mut self, key: SortKey, start: u32) -> Result<()> {
         self.keys.push((key, start, self.bytes.len() as u32));
         if self.bytes.len() + size_of_val(&self.keys[..]) > RUN_BYTES {
             self.spill().map_err(Error::io(&self.folder))?;

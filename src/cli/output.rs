@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use lmsrec::{
     BackupSummary, Check, EngineStatus, Erased, Feedback, FileSummary, ImportSummary, Item, Lists,
@@ -52,15 +53,18 @@ pub fn write_lists(
             table.flush()
         }
         ListFormat::Csv => {
-            let mut csv = csv::Writer::from_writer(out);
+            let mut csv = csv::WriterBuilder::new().buffer_capacity(1 << 16).from_writer(out);
             let as_io = |error: csv::Error| match error.into_kind() {
                 csv::ErrorKind::Io(error) => error,
                 other => io::Error::other(format!("{other:?}")),
             };
+            // Lists share their equal reasons.
+            let mut reasons = foldhash::HashMap::default();
             csv.write_record(["learner", "rank", "item", "score", "reason"]).map_err(as_io)?;
             for (learner, rank, entry) in rows {
                 // A reason starts with words of its own.
-                let reason = entry.reason.to_string();
+                let reason = reasons.entry(Arc::as_ptr(&entry.reason));
+                let reason = reason.or_insert_with(|| entry.reason.to_string());
                 csv.serialize((inert(learner), rank, inert(&entry.item.id), entry.score, reason))
                     .map_err(as_io)?;
             }

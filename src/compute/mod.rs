@@ -83,6 +83,20 @@ impl Compute {
         Ok(self.threads.pool()?.install(work)?)
     }
 
+    /// As [`Self::run`], while this thread does `other` work.
+    pub fn run_beside<T: Send, U>(
+        &self,
+        work: impl FnOnce() -> candle_core::Result<T> + Send,
+        other: impl FnOnce() -> Result<U>,
+    ) -> Result<(T, U)> {
+        let mut result = None;
+        let other = self.threads.pool()?.in_place_scope(|scope| {
+            scope.spawn(|_| result = Some(work()));
+            other()
+        });
+        Ok((result.expect("a scope waits for its work")?, other?))
+    }
+
     /// Its hold on its threads.
     pub fn take_threads(&mut self) -> impl Sized + use<> {
         self.threads.pool.get_mut().take()

@@ -115,7 +115,7 @@ pub unsafe extern "C" fn lmsrec_engine_open(
 }
 
 /// Cancels the engine's running calls, waits for them, and frees it. No call on it may start once
-/// this has begun. NULL is ignored.
+/// this has begun. NULL is ignored. Threads that no other engine shares end a moment later.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lmsrec_engine_close(engine: *mut lmsrec_engine) {
     // SAFETY: the header asks for NULL or a live handle, on which no call starts later.

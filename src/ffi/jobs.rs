@@ -21,9 +21,11 @@ use crate::{Engine, Status};
 /// - `time_zone`: that of times that name none, such as "Europe/Berlin"; by default UTC.
 /// - `dry_run`: true to store nothing. `skip_bad_rows`: true to count bad rows and go on.
 ///
-/// `*summary` has the counts of `lmsrec_written`, and `files`, each with `path`, `format`, `kind`,
-/// `rows`, `stored`, `duplicates`, `skipped` (counts by reason), `bad_rows`, `renamed_columns` and
-/// `ignored_columns`. The caller frees it with `lmsrec_text_free`, or passes NULL.
+/// `*summary` has the counts of `lmsrec_written`, `dry_run`, and `files`. Each file has `path`,
+/// `format` ("csv", "xlsx", "moodle-log", "xapi", "caliper" or "json"), `kind` (or null), the counts
+/// `rows`, `stored` and `duplicates`, `skipped` (counts by reason), `bad_rows` (the first few
+/// messages), `renamed_columns` (headers by column) and `ignored_columns`. The caller frees it with
+/// `lmsrec_text_free`, or passes NULL.
 ///
 /// Errors: INVALID_RECORD, naming the file, line and column; CANCELLED.
 #[unsafe(no_mangle)]
@@ -115,10 +117,11 @@ pub unsafe extern "C" fn lmsrec_engine_load_model(
     }
 }
 
-/// Describes the home as JSON: `home`, `device`, `threads`, `change` (the change counter), `counts`,
-/// `cursors`, `retention_days`, `models` (the training summary of each active model), `training_due`
-/// (the tasks that should be trained, each with why) and `feedback` (for each `task` and model
-/// `version`: `shown`, `learners`, `open_rate`, `dismiss_rate` and `enrol_rate`).
+/// Describes the home as JSON: `home`, `device`, `threads`, `change` (the change counter), `counts`
+/// (`learners`, `courses`, `enrolments` and so on), `cursors`, `retention_days` (null for no limit),
+/// `models` (the training summary of each active model), `training_due` (the tasks that should be
+/// trained, each with why) and `feedback` (for each `task` and model `version`: `shown`, `learners`,
+/// `open_rate`, `dismiss_rate` and `enrol_rate`).
 ///
 /// The caller frees `*status` with `lmsrec_text_free`.
 #[unsafe(no_mangle)]

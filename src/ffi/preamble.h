@@ -15,14 +15,18 @@
  * Pointers. A NULL that a comment does not allow is an error, never a crash. Other pointers must
  *           be valid. Strings are UTF-8 and end in NUL.
  * Threads.  Any thread may make any call, and threads may share an engine or read one result at
- *           once. Callbacks run on the thread that made the call.
+ *           once. Callbacks run on the thread that made the call. A callback may call the library,
+ *           and even close its engine, but a call of its that would wait for another returns BUSY.
  * Fork.     A child can use its parent's engines and open new ones, but not a GPU that the parent
- *           has started. If it was forked while any call was running, its calls return FORKED.
- * Structs.  Fill a struct with zeros, set its `size` with sizeof, then set what you need. Structs
- *           grow at their end, and zero keeps the earlier behaviour.
+ *           has started. If it was forked while any call was running, its calls return FORKED,
+ *           and closing an engine does nothing.
+ * Structs.  Fill a struct with zeros, set its `size` (in an array, the stride) with sizeof, then set
+ *           what you need. Structs grow at their end, and zero keeps the earlier behaviour. A field
+ *           that the library does not know must be zero.
  * Enums.    Later versions may add values, so treat an unknown status as a failure.
- * JSON.     An unknown key in options is an error that names it. Results may gain keys.
- * Times.    Milliseconds since 1970-01-01 UTC.
+ * JSON.     NULL options stand for {}. An unknown key in options is an error that names it. Results
+ *           may gain keys.
+ * Times.    Milliseconds since 1970-01-01 UTC. Durations name their unit.
  * The host. The library does not print, exit, handle signals or change the environment. It starts
  *           no thread and touches no GPU until a call needs one. Never open or copy the cache file
  *           in a process that has an engine: closing it would drop SQLite's locks.

@@ -21,7 +21,8 @@ use crate::{Engine, Status};
 /// influence of those events until they are next trained, which `lmsrec_engine_status` then
 /// reports as due.
 ///
-/// Errors: BUSY in a callback. After any other failure, repeat the call.
+/// Errors: BUSY in a callback; CANCELLED while it waits for an import. After any other failure,
+/// repeat the call.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lmsrec_engine_erase(
     engine: *const lmsrec_engine,

@@ -103,7 +103,7 @@ impl<'a, 'b> Sink<'a, 'b> {
         read: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         self.summary().rows += 1;
-        if self.summary().rows % 256 == 0 {
+        if self.summary().rows.is_multiple_of(256) {
             self.breathe()?;
         }
         match read(self) {

@@ -29,9 +29,11 @@ pub(crate) use saved::CATALOGUE;
 use self::call::Call;
 use self::catalogue::Catalogue;
 use self::naming::Naming;
+use self::offers::Keys;
+use self::reasons::Pick;
 use self::saved::Saved;
 use crate::compute::{Compute, DeviceKind};
-use crate::dataset::Task;
+use crate::dataset::{Records, Task};
 use crate::error::{Result, Status};
 use crate::models::{Model, ModelFile};
 use crate::progress::{Report, Stage};
@@ -43,6 +45,8 @@ const CHUNK: usize = 8192;
 const FEWEST_FOR_GPU: usize = 256;
 const FEWEST_FOR_THREADS: usize = 32;
 
+/// Some learners' places among the lists and their records, with what was picked for each.
+type Picked = ((Vec<usize>, Vec<(Records, Keys)>), Vec<Vec<Pick>>);
 type Resident = Mutex<Option<Arc<Model>>>;
 /// The models that have been put on the GPU, by any engine.
 static ON_GPU: Mutex<Vec<Weak<Resident>>> = Mutex::new(Vec::new());
@@ -157,11 +161,10 @@ impl Recommender {
         let (mut naming, mut lists) = (Naming::new(&call), Vec::with_capacity(total));
         // An allow list of a learner's own takes memory for each item that it leaves out.
         let is_described = matches!(learners, Learners::Described(_));
-        for chunk in people.chunks_mut(if is_described { CHUNK / 16 } else { CHUNK }) {
-            if total > CHUNK {
-                report(Stage::Recommending.at(lists.len(), total))?;
-            }
-            let (mut served, mut places) = (Vec::new(), Vec::new());
+        let mut chunks = people.chunks_mut(if is_described { CHUNK / 16 } else { CHUNK });
+        let mut read = |lists: &mut Vec<List>| -> Result<_> {
+            let Some(chunk) = chunks.next() else { return Ok(None) };
+            let (mut places, mut served) = (Vec::new(), Vec::new());
             for person in chunk {
                 if let Some(learner) = person.read(cache, &catalogue)? {
                     served.push(learner);
@@ -169,12 +172,33 @@ impl Recommender {
                 }
                 lists.push(List { learner: std::mem::take(&mut person.id), entries: Vec::new() });
             }
-            let pick = || call.picks(&served);
-            let picks = if total >= FEWEST_FOR_THREADS { compute.run(pick)? } else { pick()? };
+            Ok(Some((places, served)))
+        };
+        let mut name = |lists: &mut [List], done: Option<Picked>| {
+            let Some(((places, served), picks)) = done else { return };
             for ((place, picks), learner) in places.into_iter().zip(picks).zip(&served) {
                 lists[place].entries = naming.entries(&picks, learner);
             }
+        };
+        // While the threads work on one chunk, this one names the last and reads the next.
+        let (mut next, mut done) = (read(&mut lists)?, None);
+        while let Some(chunk) = next {
+            if total > CHUNK {
+                report(Stage::Recommending.at(lists.len() - chunk.0.len(), total))?;
+            }
+            let pick = || call.picks(&chunk.1);
+            let mut meanwhile = || {
+                name(&mut lists, done.take());
+                read(&mut lists)
+            };
+            let picks;
+            (picks, next) = match total >= FEWEST_FOR_THREADS {
+                true => compute.run_beside(pick, meanwhile)?,
+                false => (pick()?, meanwhile()?),
+            };
+            done = Some((chunk, picks));
         }
+        name(&mut lists, done);
         let (basis, model_version) = match self.provenance {
             Provenance::Home { version, .. } => (Basis::Model, Some(version)),
             Provenance::Path => (Basis::Model, None),

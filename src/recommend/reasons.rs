@@ -15,6 +15,7 @@ use crate::models::{Query, Ranking};
 
 /// A reason that rests on fewer other learners would say too much about them.
 const FEWEST_LEARNERS: u32 = 5;
+const LISTED: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Why {
@@ -54,6 +55,8 @@ struct Search<'a> {
     /// The place of each item in `picks`, and the strength of its reason.
     places: HashMap<u32, usize>,
     strengths: Vec<f32>,
+    /// A bit that is set for each item of `picks`, and for few others. It spares most look-ups.
+    listed: [u64; LISTED],
 }
 
 pub(super) fn explain(
@@ -77,7 +80,9 @@ pub(super) fn explain(
             .collect(),
         places: list.iter().map(|entry| entry.0).zip(0..).collect(),
         strengths: vec![0.0; list.len()],
+        listed: [0; LISTED],
     };
+    list.iter().for_each(|own| search.listed[own.0 as usize / 64 % LISTED] |= 1 << (own.0 % 64));
     search.other_learners();
     search.syllabus();
     search.content();
@@ -105,6 +110,9 @@ impl Search<'_> {
 
     fn offer_row(&mut self, cells: impl Iterator<Item = Cell>, weight: f32, why: Why) {
         for Cell { item, weight: rate, learners } in cells.take_while(|_| weight > 0.0) {
+            if self.listed[item as usize / 64 % LISTED] >> (item % 64) & 1 == 0 {
+                continue;
+            }
             let Some(&place) = self.places.get(&item) else { continue };
             // The learner may be one of them.
             let own = || self.query.study.contacts.iter().any(|contact| contact.item == item);

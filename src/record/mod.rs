@@ -52,6 +52,10 @@ trait Field<'a>: Copy {
     fn of(value: Value<'a>) -> Option<Self>;
 }
 
+fn shape_of<'a, T: Field<'a>>(_: Option<T>) -> Shape {
+    T::SHAPE
+}
+
 impl<'a> Field<'a> for &'a str {
     const SHAPE: Shape = Shape::Text;
     fn value(self) -> Value<'a> {
@@ -129,9 +133,9 @@ macro_rules! columns {
         }
 
         impl Column {
-            pub fn shape<'a>(self) -> Shape {
+            pub fn shape(self) -> Shape {
                 match self {
-                    $(Self::$column => <$type as Field<'a>>::SHAPE,)*
+                    $(Self::$column => shape_of(Record::new(Kind::Learners).$field),)*
                 }
             }
         }

@@ -127,6 +127,7 @@ impl Writer {
 
     /// Takes a checked record. An event is given back for [`Self::put`], with its content as its
     /// identity. A catalogue row is kept for [`Self::finish`].
+    #[inline(always)]
     pub fn admit<'a>(
         &mut self,
         connection: &Connection,
@@ -184,6 +185,7 @@ impl Writer {
         Ok(!erased)
     }
 
+    #[inline(always)]
     fn values<'a>(
         &mut self,
         connection: &Connection,

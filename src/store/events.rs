@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use arrayvec::ArrayVec;
 use foldhash::HashSet;
 use rusqlite::{CachedStatement, Connection, params};
-use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::ids::{Generation, quoted};
@@ -14,6 +13,8 @@ use crate::record::{Kind, Record, Value};
 
 /// As many as the kind with the most columns has.
 pub(super) type Values<'a> = ArrayVec<Value<'a>, 12>;
+/// In the tag of a packed value.
+const REAL: u8 = 0x80;
 /// The events of one statement in a large import.
 pub(super) const AT_ONCE: usize = 64;
 
@@ -43,22 +44,57 @@ pub(super) fn identity(content: i64, repeats: u64) -> i64 {
 }
 
 /// An event with keys in place of ids.
-#[derive(Serialize, Deserialize)]
 pub(super) struct Event<'a> {
     pub kind: Kind,
-    #[serde(skip)]
     pub identity: i64,
     pub arrival: i64,
     /// Whether it can change the learner's lists.
     pub matters: bool,
     /// Its kind's columns, in order: the learner, the id and the others.
-    #[serde(borrow)]
     pub values: Values<'a>,
 }
 
 impl Event<'_> {
     pub fn learner(&self) -> i64 {
         self.values[0].integer().unwrap_or_default()
+    }
+
+    /// Appends its arrival and each value, after a tag. It has no text. This is several times as
+    /// fast as serde, and a large import does little else.
+    pub fn pack(&self, bytes: &mut Vec<u8>) {
+        let mut put = |tag: u8, word: u64| {
+            bytes.extend_from_slice(&(u128::from(word) << 8 | u128::from(tag)).to_le_bytes()[..9])
+        };
+        put(self.matters.into(), self.arrival as u64);
+        for (place, value) in (0..).zip(&self.values) {
+            match *value {
+                Value::Integer(number) => put(place, number as u64),
+                Value::Real(number) => put(place | REAL, number.to_bits()),
+                Value::Unknown | Value::Text(_) => {}
+            }
+        }
+    }
+
+    /// Becomes the event that was packed.
+    pub fn unpack(&mut self, kind: Kind, identity: i64, bytes: &[u8]) {
+        let mut words = bytes
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&[tag, ref word @ ..]: &[u8; 9]| (tag, u64::from_le_bytes(*word)));
+        let (matters, arrival) = words.next().unwrap_or_default();
+        (self.kind, self.identity, self.matters, self.arrival) =
+            (kind, identity, matters != 0, arrival as i64);
+        self.values.clear();
+        self.values.extend(kind.columns().iter().map(|_| Value::Unknown));
+        for (tag, word) in words {
+            let value = if tag & REAL == 0 {
+                Value::Integer(word as i64)
+            } else {
+                Value::Real(f64::from_bits(word))
+            };
+            self.values[usize::from(tag & !REAL)] = value;
+        }
     }
 }
 

@@ -152,7 +152,8 @@ impl Staging<'_> {
             }
             Some(event) => {
                 let owner = (event.kind as u64) << 48 | event.learner() as u64;
-                waiting.push([owner, event.identity as u64 ^ SIGN], &event)?;
+                waiting
+                    .push_with([owner, event.identity as u64 ^ SIGN], |bytes| event.pack(bytes))?;
                 counts[event.kind as usize - 1] += 1;
             }
             None => {}
@@ -194,10 +195,17 @@ impl Staging<'_> {
         let (all, mut done, mut last, mut repeats) = (counts.iter().sum::<usize>(), 0, None, 0);
         let mut to_queue =
             counts.map(|count| if count < LARGE { 0 } else { count - count % AT_ONCE });
+        let mut event = Event {
+            kind: Kind::Activity,
+            identity: 0,
+            arrival: 0,
+            matters: true,
+            values: Default::default(),
+        };
         waiting.drain(|key, sorted| {
             repeats = if last.replace(key) == Some(key) { repeats + 1 } else { 0 };
-            let mut event: Event = sorted.value()?;
-            event.identity = identity((key[1] ^ SIGN) as i64, repeats);
+            let kind = Kind::EVENTS[(key[0] >> 48) as usize - 1];
+            event.unpack(kind, identity((key[1] ^ SIGN) as i64, repeats), sorted.0);
             match &mut to_queue[event.kind as usize - 1] {
                 0 => writer.put(&mut tables, &event)?,
                 left => writer.queue(&mut tables, &event).map(|()| *left -= 1)?,

@@ -69,6 +69,8 @@ pub struct LearningCurve {
     pub best_epoch: u32,
     /// NDCG@10 on held-out items after each epoch. Empty on a site too small to validate.
     pub validation_ndcg: Vec<f64>,
+    /// Of all epochs, without their validation.
+    pub seconds: f64,
 }
 
 /// Gives the snapshot of the best epoch.
@@ -85,7 +87,9 @@ pub(super) fn fit<L: Learner>(
     loop {
         curve.epochs += 1;
         let epoch = curve.epochs;
+        let start = std::time::Instant::now();
         learner.epoch(random, &|progress| (run.report)(Progress { epoch, ..progress }))?;
+        curve.seconds += start.elapsed().as_secs_f64();
         let last = epoch >= most || run.is_over();
         if !validates && !last {
             continue;

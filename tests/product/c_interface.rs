@@ -1,28 +1,25 @@
 //! The header and the shared library, through programs that a C compiler builds.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
+use crate::programs::library;
 use crate::site::{Site, campus, output_of};
 
 const HEADER: &str = include_str!("../../include/lmsrec.h");
 
-/// Cargo builds the library beside the test programs.
-fn library() -> PathBuf {
-    std::env::current_exe().unwrap().with_file_name("liblmsrec.so")
+fn build(source: impl AsRef<Path>, site: &Site) -> Command {
+    site.program_with(source, &[])
 }
 
-fn build(source: impl AsRef<Path>, site: &Site) -> Command {
-    let (root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")), site.folder.path());
-    std::os::unix::fs::symlink(library(), folder.join("liblmsrec.so.0")).unwrap();
-    let mut compiler = Command::new("cc");
-    compiler
-        .args(["-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-I"])
-        .arg(root.join("include"));
-    output_of(compiler.arg(root.join(source)).arg(library()).arg("-o").arg(folder.join("program")));
-    let mut program = Command::new(folder.join("program"));
-    program.current_dir(folder).env("LD_LIBRARY_PATH", folder);
-    program
+/// Runs one of `tests/product/c` under the address and leak sanitizers. It must print nothing.
+fn run_sanitized(name: &str, arguments: &[String]) {
+    let site = Site::new();
+    let mut program =
+        site.program_with(format!("tests/product/c/{name}.c"), &["-fsanitize=address"]);
+    let output = program.args(arguments).output().unwrap();
+    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    assert!(output.status.success() && printed.is_empty(), "{arguments:?}: {printed}");
 }
 
 #[test]
@@ -65,12 +62,15 @@ fn the_readmes_lines_run() {
 
 #[test]
 fn the_boundary_holds() {
-    let site = Site::new();
-    let output = build("tests/product/boundary.c", &site).output().unwrap();
-    assert!(
-        output.status.success() && output.stdout.is_empty() && output.stderr.is_empty(),
-        "{output:?}"
-    );
+    run_sanitized("boundary", &[]);
+}
+
+#[test]
+#[cfg(not(feature = "cuda"))]
+fn no_sequence_of_calls_harms_the_host() {
+    for seed in 0..crate::programs::amount("LMSREC_SEEDS", 2) {
+        run_sanitized("calls", &["1500".into(), seed.to_string()]);
+    }
 }
 
 #[test]
@@ -93,5 +93,5 @@ fn the_library_exports_the_header_and_nothing_else() {
     exported.sort_unstable();
     assert_eq!(exported, declared);
     let dynamic = output_of(Command::new("readelf").arg("-d").arg(library()));
-    assert!(dynamic.contains("[liblmsrec.so.0]") && dynamic.contains("NODELETE"), "{dynamic}");
+    assert!(dynamic.contains("[liblmsrec.so.1]") && dynamic.contains("NODELETE"), "{dynamic}");
 }

@@ -155,7 +155,10 @@ fn a_batch_and_its_cursor_are_stored_together_or_not_at_all() {
     let error = site.engine.record(Batch { records, cursor: cursor("2") }).unwrap_err();
     assert_eq!(
         (error.status, &*error.message),
-        (Status::InvalidRecord, "record 1: column `score`: 1.5 is not between 0 and 1")
+        (
+            Status::InvalidRecord,
+            "record 1: column `score`: 1.5 is not between 0 and 1; a percentage needs its sign, %"
+        )
     );
     let status = site.engine.status().unwrap();
     assert_eq!((status.counts.learners, status.change, &*status.cursors["log"]), (1, 1, "1"));
@@ -172,7 +175,7 @@ fn a_late_bad_row_leaves_the_cache_as_it_was() {
     site.file("in/b.csv", many_enrolments(45_000) + "bob,,e\n");
     let error = site
         .engine
-        .import(&ImportOptions { paths: vec![site.folder.path().join("in")], kind: None })
+        .import(&ImportOptions { paths: vec![site.folder.path().join("in")], ..Default::default() })
         .unwrap_err();
     assert!(error.message.ends_with("b.csv, line 45002: column `course`: is empty"), "{error}");
     assert_eq!(everything(), before);
@@ -219,16 +222,17 @@ fn others_write_during_an_import_and_see_none_of_it() {
 
 #[test]
 fn a_killed_import_is_invisible_and_then_removed() {
-    use std::io::Write;
     let site = Site::new();
     site.import("learner,course,id\nann,maths,e7").unwrap();
-    // The import waits for the rest of its input, with a first part written.
-    let mut child =
-        site.command("import /dev/stdin").stdin(std::process::Stdio::piped()).spawn().unwrap();
-    child.stdin.as_mut().unwrap().write_all(many_enrolments(39_000).as_bytes()).unwrap();
-    child.kill().unwrap();
-    child.wait().unwrap();
-    assert_eq!(site.query("SELECT count(*) > 1 FROM enrolments"), ["1"]);
+    site.file("many.csv", many_enrolments(9000));
+    let import = || site.command("import many.csv");
+    // It is killed ever later, until a first part has been written.
+    for at in (1..).step_by(20) {
+        assert!(!site.with_fault(import(), "kill", at).output().unwrap().status.success());
+        if site.query("SELECT count(*) > 1 FROM enrolments") == ["1"] {
+            break;
+        }
+    }
     let counts = site.engine.status().unwrap().counts;
     assert_eq!((counts.enrolments, counts.learners), (1, 1));
     site.import("learner,course\nbob,art").unwrap();

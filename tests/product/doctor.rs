@@ -24,8 +24,9 @@ fn each_fault_of_a_home_is_found() {
     assert_eq!(faults(&site, "home"), []);
     assert!(output_of(&mut site.command("doctor")).contains("version 1, 0 days old"));
 
-    std::fs::set_permissions(site.folder.path().join("home"), PermissionsExt::from_mode(0o755))
-        .unwrap();
+    for path in [site.home(), site.home().join("cache.sqlite")] {
+        std::fs::set_permissions(path, PermissionsExt::from_mode(0o755)).unwrap();
+    }
     std::fs::rename(site.file("cut", "short"), model).unwrap();
     let expected =
         [("permissions".into(), Verdict::Warning), ("course model".into(), Verdict::Problem)];

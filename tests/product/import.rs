@@ -1,8 +1,8 @@
 //! Reading CSV files.
 
-use lmsrec::{ImportOptions, Kind, Status};
+use lmsrec::{Kind, Status};
 
-use crate::site::Site;
+use crate::site::{Site, output_of};
 
 #[test]
 fn ways_of_saving_a_file_give_the_same_records() {
@@ -42,11 +42,15 @@ fn a_bad_row_is_named_by_file_line_and_column() {
         ("learner,course\na,\"b\nc,d\n", "line 2: column"),
         ("course,title\na,\"Art\nb,Law\n", "line 2: column 2: a quote is never closed"),
         (&long, "longer than 1024 bytes"),
-        ("user,course\na,b", "line 1: the header `user,course` is not one that lmsrec knows"),
+        ("learner,course\n1.23457E+11,b", "rounded by a spreadsheet"),
+        ("who,course\na,b", "line 1: the header `who,course` is not one that lmsrec knows"),
         ("learner,course,course\na,b,c", "`course` twice"),
         ("", "the file is empty"),
         ("course,time,action\na,1,enrol", "lacks the column `learner`"),
-        ("course,closes\na,45688", "column `closes`: looks like a spreadsheet's day number"),
+        (
+            "course,closes\na,45688\nb,1738315800",
+            "column `closes`: looks like a spreadsheet's day number",
+        ),
     ] {
         let error = site.import(file).unwrap_err();
         assert_eq!(error.status, Status::InvalidRecord);
@@ -66,14 +70,39 @@ fn an_ambiguous_header_needs_a_kind() {
         error.message.ends_with("--kind that the file holds enrolments or courses or learners"),
         "{error}"
     );
-    let import = |kind| {
-        site.engine
-            .import(&ImportOptions { paths: vec![site.file("x.csv", file)], kind: Some(kind) })
-    };
+    let import = |kind: Kind| site.import_with(file, serde_json::json!({"kind": kind}));
     let summary = import(Kind::Enrolments).unwrap();
     assert_eq!(
         (summary.written.events, &summary.files[0].ignored_columns[..]),
         (1, &["title".into()][..])
     );
     assert!(import(Kind::Teachers).unwrap_err().message.contains("lacks the column `teacher`"));
+}
+
+#[test]
+fn standard_input_is_read_and_a_dry_run_makes_no_home() {
+    let site = Site::new();
+    let import = |arguments| {
+        let file = std::fs::File::open(site.file("rows", "user;course\nann;maths\n")).unwrap();
+        output_of(site.command(arguments).stdin(file))
+    };
+    assert!(import("import - --dry-run --home new --format json").contains("\"stored\": 1"));
+    assert!(!site.folder.path().join("new").exists());
+    import("import -");
+    assert_eq!(site.query("SELECT id FROM learner_ids"), ["ann"]);
+}
+
+#[test]
+fn a_large_file_in_any_order_counts_its_repeats() {
+    let site = Site::new();
+    let rows =
+        |count| String::from_iter((0..count).map(|n| format!("l{},k{}\n", n * 7 % 1000, n % 3)));
+    let import = |count| site.import(format!("learner,concept\n{}", rows(count))).unwrap().written;
+    let [first, again, longer] = [20_001, 20_001, 30_000].map(import);
+    assert_eq!([first.events, again.events, longer.events], [20_001, 0, 9999]);
+    assert_eq!([first.change, again.change, longer.change], [1, 1, 2]);
+    assert_eq!(
+        site.query("SELECT count(*), count(DISTINCT arrival), count(time) FROM activity"),
+        ["30000 30000 0"]
+    );
 }

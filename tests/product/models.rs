@@ -196,18 +196,14 @@ fn feedback_is_counted_for_the_model_that_was_active() {
     import("resource,concept\nvideo,k");
     import("learner,concept,response,time\na,k,shown,5\nb,k,shown,5");
     import("learner,resource,time\na,video,6\nb,video,4");
-    let row = |task, version, shown, [open_rate, dismiss_rate, enrol_rate]: [f64; 3]| Feedback {
-        task,
-        version,
-        shown,
-        open_rate,
-        dismiss_rate,
-        enrol_rate,
-    };
+    let row =
+        |task, version, (shown, learners), [open_rate, dismiss_rate, enrol_rate]: [f64; 3]| {
+            Feedback { task, version, shown, learners, open_rate, dismiss_rate, enrol_rate }
+        };
     let expected = [
-        row("course", Some(1), 4, [0.5, 0.0, 0.25]),
-        row("course", Some(2), 2, [0.0, 0.5, 0.5]),
-        row("concept", None, 2, [0.0, 0.0, 0.5]),
+        row("course", Some(1), (4, 3), [0.5, 0.0, 0.25]),
+        row("course", Some(2), (2, 1), [0.0, 0.5, 0.5]),
+        row("concept", None, (2, 2), [0.0, 0.0, 0.5]),
     ];
     assert_eq!(site.engine.status().unwrap().feedback, expected);
 }

@@ -99,8 +99,36 @@ impl Site {
     }
 
     pub fn import(&self, content: impl AsRef<[u8]>) -> Result<ImportSummary> {
-        self.engine
-            .import(&ImportOptions { paths: vec![self.file("rows.csv", content)], kind: None })
+        self.import_with(content, json!({}))
+    }
+
+    pub fn import_with(&self, content: impl AsRef<[u8]>, options: Value) -> Result<ImportSummary> {
+        let paths = vec![self.file("rows.csv", content)];
+        self.engine.import(&ImportOptions { paths, ..serde_json::from_value(options).unwrap() })
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.folder.path().join("home")
+    }
+
+    /// The site with its engine on another home, so that no process has this one open.
+    pub fn closed(self) -> Self {
+        let home = self.folder.path().join("unused");
+        let engine = Engine::open(&EngineOptions { home, ..EngineOptions::default() }).unwrap();
+        Self { engine, folder: self.folder }
+    }
+
+    /// All files of the home.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let found = output_of(Command::new("find").arg(self.home()).args(["-type", "f"]));
+        found.lines().map(PathBuf::from).collect()
+    }
+
+    /// Whether any of them has these bytes. Another process looks, so that this one keeps its locks.
+    pub fn holds(&self, text: &str) -> bool {
+        let status = Command::new("grep").args(["-rqaF", text]).arg(self.home()).status().unwrap();
+        assert!(matches!(status.code(), Some(0 | 1)));
+        status.success()
     }
 
     pub fn record(&self, records: &[Record]) -> Result<Written> {

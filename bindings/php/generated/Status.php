@@ -20,8 +20,8 @@ enum Status: int
     /** The cache is damaged, or SQLite failed. */
     case Cache = 4;
     /**
-     * Another writer held the cache for longer than a minute, or the task is being trained
-     * already.
+     * Another writer held the cache for longer than a minute, or another call is in the way,
+     * such as a training run of the same task.
      */
     case Busy = 5;
     /** There is no such model. */
@@ -38,7 +38,10 @@ enum Status: int
     case Cancelled = 11;
     /** A fault in lmsrec itself. The engine can still be used. */
     case Internal = 12;
-    /** Training would need more memory than the machine has free, or than the host allows. */
+    /**
+     * Training would need more memory than the machine has free, or than the host allows; or
+     * threads cannot start.
+     */
     case OutOfMemory = 13;
     /** This process was forked while a call was running, so it cannot use the library. */
     case Forked = 14;

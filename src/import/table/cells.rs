@@ -92,6 +92,7 @@ impl<'a> Style<'a> {
     }
 
     /// `text` has no spaces around it.
+    #[inline]
     pub fn value<'t>(&self, column: Column, text: &'t str) -> Result<Value<'t>, Fault> {
         // A spreadsheet keeps the zeros of ="007".
         let text = text.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).unwrap_or(text);

@@ -94,6 +94,7 @@ fn text<'a>(header: &Header, row: &'a Row, place: usize, column: Column) -> Cow<
 }
 
 /// `None` if it needs a survey.
+#[inline(always)]
 fn record<'a>(header: &Header, row: &'a Row, style: &Style) -> Result<Option<Record<'a>>> {
     let mut record = Record::new(header.kind);
     for &(place, column) in &header.columns {

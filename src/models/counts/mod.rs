@@ -146,7 +146,7 @@ impl Counts {
             && self.tables().iter().all(|table| table.is_consistent(self.items()))
     }
 
-    pub fn of_group(&self, group: &str) -> impl Iterator<Item = Cell> {
+    pub fn of_group(&self, group: &str) -> impl ExactSizeIterator<Item = Cell> {
         let row = self.config.groups.binary_search_by(|other| other.as_str().cmp(group));
         self.groups.row(row.unwrap_or(usize::MAX))
     }

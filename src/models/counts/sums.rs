@@ -23,19 +23,26 @@ impl Sums {
 
     #[inline]
     pub fn add(&mut self, number: u32, value: f32) {
-        let sum = &mut self.values[number as usize];
-        if *sum == 0.0 {
-            self.touched.push(number);
-        }
-        *sum += value;
-        // Zero stands for "not touched".
-        if *sum == 0.0 {
-            *sum = f32::MIN_POSITIVE;
-        }
+        self.add_all([(number, value)]);
     }
 
-    pub fn add_all(&mut self, values: impl IntoIterator<Item = (u32, f32)>) {
-        values.into_iter().for_each(|(number, value)| self.add(number, value));
+    /// A sum of zero stands for "not touched", so none that has been is left at that.
+    #[inline]
+    pub fn add_all(
+        &mut self,
+        values: impl IntoIterator<Item = (u32, f32), IntoIter: ExactSizeIterator>,
+    ) {
+        // Whether a number is new cannot be predicted, so there is no branch on it.
+        let values = values.into_iter();
+        let mut count = self.touched.len();
+        self.touched.resize(count + values.len(), 0);
+        for (number, value) in values {
+            let sum = &mut self.values[number as usize];
+            self.touched[count] = number;
+            count += usize::from(*sum == 0.0);
+            *sum = if *sum + value == 0.0 { f32::MIN_POSITIVE } else { *sum + value };
+        }
+        self.touched.truncate(count);
     }
 
     pub fn get(&self, number: u32) -> f32 {
@@ -48,7 +55,13 @@ impl Sums {
 
     /// The `count` largest sums of those that are `wanted`. Equal ones go by number.
     pub fn best(&self, count: usize, wanted: impl Fn(u32, f32) -> bool) -> Ranking {
-        best(self.iter().filter(|&(number, sum)| wanted(number, sum)), count)
+        let (mut keys, mut kept) = (vec![0; self.touched.len()], 0);
+        for (number, sum) in self.iter() {
+            keys[kept] = key((number, sum));
+            kept += usize::from(wanted(number, sum));
+        }
+        keys.truncate(kept);
+        first(keys, count)
     }
 
     pub fn clear(&mut self) {
@@ -58,9 +71,16 @@ impl Sums {
 
 /// The `count` entries with the largest values, none of which is negative. Equal ones go by number.
 pub fn best(entries: impl Iterator<Item = (u32, f32)>, count: usize) -> Ranking {
-    // Such floats are ordered as their bits are, and one integer compares faster than a pair.
-    let key = |(number, value): (u32, f32)| u64::from(!value.to_bits()) << 32 | u64::from(number);
-    let mut keys: Vec<u64> = entries.map(key).collect();
+    first(entries.map(key).collect(), count)
+}
+
+/// Floats that are not negative are ordered as their bits are, and one integer compares faster
+/// than a pair.
+fn key((number, value): (u32, f32)) -> u64 {
+    u64::from(!value.to_bits()) << 32 | u64::from(number)
+}
+
+fn first(mut keys: Vec<u64>, count: usize) -> Ranking {
     if keys.len() > count {
         keys.select_nth_unstable(count);
         keys.truncate(count);

@@ -81,7 +81,7 @@ impl Table {
     }
 
     /// Empty past the last row.
-    pub fn row(&self, row: usize) -> impl Iterator<Item = Cell> {
+    pub fn row(&self, row: usize) -> impl ExactSizeIterator<Item = Cell> {
         let ends = &*self.ends;
         let span = ends.get(row).map_or(0..0, |&end| {
             row.checked_sub(1).map_or(0, |before| ends[before] as usize)..end as usize

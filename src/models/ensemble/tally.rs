@@ -168,7 +168,7 @@ impl<'a> Tally<'a> {
     }
 
     pub fn qualifies(&self, item: u32) -> bool {
-        !self.closed[item as usize] && !self.excluded[item as usize]
+        !(self.closed[item as usize] | self.excluded[item as usize])
     }
 
     fn wants(&self, sum: Sum) -> bool {
@@ -290,7 +290,7 @@ impl<'a> Tally<'a> {
             }
             let size = |owner: u32| links.items.row(owner as usize).len();
             for (owner, weight) in profile.best(16, |owner, _| size(owner) <= LARGEST_PROPOSING) {
-                links.items.row(owner as usize).iter().for_each(|&item| content.add(item, weight));
+                content.add_all(links.items.row(owner as usize).iter().map(|&item| (item, weight)));
             }
         }
     }
@@ -302,7 +302,7 @@ impl<'a> Tally<'a> {
         };
         match (Sum::of(voice), voice) {
             (Some(sum), _) => {
-                self.sum(sum).best(depth, |item, sum| sum > 0.0 && self.qualifies(item))
+                self.sum(sum).best(depth, |item, sum| (sum > 0.0) & self.qualifies(item))
             }
             (_, Voice::Sequence) => of_network(self.proposals()[0]),
             (_, Voice::Tensor) => of_network(self.proposals()[1]),

@@ -2,7 +2,7 @@
 //!
 //! Training folds the hypergraphs into [`Tables`] with a row for each course. A learner's vector is
 //! computed from those tables and their history, so a trained model holds no learner and no graph.
-//! docs/hhaocr.md says where and why this departs from the paper.
+//! docs/architecture.md says where and why this departs from the paper.
 
 mod convolutions;
 mod encoder;

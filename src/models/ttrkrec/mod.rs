@@ -3,7 +3,7 @@
 //!
 //! A Tucker decomposition proposes concepts, and a transformer re-ranks the best of them. A
 //! learner's features are projected from their current activity, so a model holds no learner.
-//! docs/ttrkrec.md says where and why this departs from the paper.
+//! docs/architecture.md says where and why this departs from the paper.
 
 mod slices;
 mod stage;

@@ -154,7 +154,7 @@ impl Log<'_> {
             }
             Deed::Enrolment { course, action, origin } => {
                 let (id, action, origin) = (course.to_string(), Some(action), Some(origin));
-                self.courses.name(course);
+                self.courses.name(learner, course);
                 sink.title(Kind::Courses, Some(&id), title)?;
                 sink.store(&Record { course: Some(&id), action, origin, ..event(Kind::Enrolments) })
             }

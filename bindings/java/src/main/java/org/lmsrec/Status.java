@@ -15,8 +15,8 @@ public enum Status {
     /** The cache is damaged, or SQLite failed. */
     CACHE(4),
     /**
-     * Another writer held the cache for longer than a minute, or the task is being trained
-     * already.
+     * Another writer held the cache for longer than a minute, or another call is in the way,
+     * such as a training run of the same task.
      */
     BUSY(5),
     /** There is no such model. */
@@ -33,7 +33,10 @@ public enum Status {
     CANCELLED(11),
     /** A fault in lmsrec itself. The engine can still be used. */
     INTERNAL(12),
-    /** Training would need more memory than the machine has free, or than the host allows. */
+    /**
+     * Training would need more memory than the machine has free, or than the host allows; or
+     * threads cannot start.
+     */
     OUT_OF_MEMORY(13),
     /** This process was forked while a call was running, so it cannot use the library. */
     FORKED(14);

@@ -1,26 +1,8 @@
-/* The C interface as a host meets it. Runs in an empty folder; c_interface.rs builds it. */
-#include <assert.h>
+/* The C interface as a host meets it. */
 #include <dirent.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "lmsrec.h"
-
-static lmsrec_error *error;
-
-static void expect(int line, lmsrec_status status, lmsrec_status wanted, const char *words) {
-  if (status != wanted || lmsrec_error_status(error) != wanted ||
-      !strstr(lmsrec_error_message(error), words)) {
-    fprintf(stderr, "line %d: status %u: %s\n", line, (unsigned)status, lmsrec_error_message(error));
-    exit(EXIT_FAILURE);
-  }
-  lmsrec_error_free(error);
-  error = NULL;
-}
-#define FAILS(call, status, words) expect(__LINE__, call, LMSREC_STATUS_##status, words)
-#define OK(call) FAILS(call, OK, "")
+#include "check.h"
 
 static int threads(void) {
   int count = 0;
@@ -28,17 +10,6 @@ static int threads(void) {
   for (struct dirent *task; (task = readdir(tasks));) count += task->d_name[0] != '.';
   closedir(tasks);
   return count;
-}
-
-static lmsrec_engine *open_home(void) {
-  lmsrec_engine *engine;
-  OK(lmsrec_engine_open("{\"home\": \"home\", \"device\": \"cpu\", \"threads\": 3}", &engine, &error));
-  return engine;
-}
-
-static lmsrec_status record(lmsrec_engine *engine, const void *records, size_t count, size_t stride) {
-  lmsrec_batch batch = {sizeof batch, records, count, stride, NULL, NULL};
-  return lmsrec_engine_record(engine, &batch, NULL, &error);
 }
 
 static void bad_arguments(lmsrec_engine *engine) {

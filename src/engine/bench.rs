@@ -67,13 +67,13 @@ impl Timings {
 impl Engine {
     /// The home does not change. The copy lies within it, so that it is on the same disk.
     pub fn bench(&self, options: &BenchOptions) -> Result<Vec<Timing>> {
-        let (call, home) = (self.calls.enter()?, self.home()?);
+        let (progress, home) = (self.calls.enter()?.progress(), self.home()?);
         let busy = || Status::Busy.error("this home is being timed already");
         let (_lock, folder) =
             (home.store.try_lock("bench")?.ok_or_else(busy)?, home.copies().join("bench"));
         files::remove(&folder)?;
         files::create_folder(&home.copies()).and_then(|()| files::create_folder(&folder))?;
-        let timings = self.bench_in(&folder, options, call.progress());
+        let timings = self.bench_in(&folder, options, progress);
         files::remove(&folder).and(timings)
     }
 

@@ -55,7 +55,7 @@ impl Home {
         let real = |path: &Path| path.canonicalize().ok();
         if real(path).zip(real(&self.folder)).is_some_and(|(path, home)| {
             path.starts_with(home.join("models"))
-                || path.extension().is_some_and(|end| end == "lock")
+                || path.starts_with(home) && path.extension().is_some_and(|end| end == "lock")
         }) {
             let why = "is a file of this home; write to another path";
             return Err(Status::InvalidArgument.error(why).at(path.display()));

@@ -8,6 +8,7 @@ mod home;
 mod models;
 mod privacy;
 mod process;
+mod report;
 mod serving;
 mod status;
 mod training;

@@ -27,13 +27,13 @@ pub struct ImportOptions {
     #[arg(long, value_name = "COLUMN=HEADER", value_parser = pair)]
     #[serde(deserialize_with = "pairs")]
     pub map: Vec<(String, String)>,
-    /// That of files without a byte order mark, such as windows-1252 [default: utf-8]
+    /// The encoding of files without a byte order mark, such as windows-1252 [default: utf-8]
     #[arg(long, value_name = "NAME")]
     pub encoding: Option<String>,
     /// The order of a date such as 01/02/25 [default: what the file's dates allow]
     #[arg(long, value_name = "ORDER")]
     pub date_order: Option<DateOrder>,
-    /// That of times that name none, such as Europe/Berlin or +05:30 [default: UTC]
+    /// The zone of times that name none, such as Europe/Berlin or +05:30 [default: UTC]
     #[arg(long, value_name = "ZONE", allow_hyphen_values = true)]
     pub time_zone: Option<String>,
     /// The decimal mark in a number such as 1,234 [default: that of the file's other numbers]

@@ -83,6 +83,12 @@ impl<'a, 'b> Sink<'a, 'b> {
         &mut self.files[self.current]
     }
 
+    /// Lets other writers in, before long work that stores nothing.
+    pub fn pause(&mut self) -> Result<()> {
+        let Destination::Cache(staging) = &mut self.destination else { return Ok(()) };
+        staging.pause()
+    }
+
     /// Lets other writers in, and reports, if it is time to.
     pub fn breathe(&mut self) -> Result<()> {
         let Destination::Cache(staging) = &mut self.destination else { return Ok(()) };
@@ -145,13 +151,11 @@ impl<'a, 'b> Sink<'a, 'b> {
 
     /// Stores activity unless its id is there already, perhaps with more known about it.
     pub fn store_if_new(&mut self, record: &Record) -> Result<()> {
-        match (&self.destination, record.id) {
-            (Destination::Cache(staging), Some(id)) if staging.has_activity(id)? => {
-                self.summary().duplicates += 1;
-                Ok(())
-            }
-            _ => self.store(record),
-        }
+        let is_duplicate = match (&mut self.destination, record.id) {
+            (Destination::Cache(staging), Some(id)) => staging.is_duplicate(id)?,
+            _ => false,
+        };
+        if is_duplicate { Ok(()) } else { self.store(record) }
     }
 
     /// Fills what the catalogue leaves unknown. A faulty hint is no reason to lose its row.

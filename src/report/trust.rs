@@ -37,6 +37,8 @@ struct Scores {
     rows: Vec<Row>,
     bars: String,
     learning: Option<String>,
+    /// Whether it has a sequence model, and a re-ranker.
+    networks: [bool; 2],
     roc: Option<String>,
     by_history: Option<String>,
 }
@@ -117,6 +119,7 @@ impl Scores {
             rows: scores.iter().map(row).collect(),
             bars: charts::bars(&bars, serving, "Score (NDCG@10)")?,
             learning: learning(findings)?,
+            networks: [findings.sequence.is_some(), findings.reranker.is_some()],
             roc: roc([own, rival])?,
             by_history: by_history([own, rival])?,
         }))

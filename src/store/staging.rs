@@ -161,10 +161,12 @@ impl Staging<'_> {
         Ok(true)
     }
 
-    /// Whether there is activity with this id already.
-    pub fn has_activity(&self, id: &str) -> Result<bool> {
+    /// Counts activity with this id as a duplicate if there is any already, and says whether there is.
+    pub fn is_duplicate(&mut self, id: &str) -> Result<bool> {
         let sql = "SELECT 1 FROM activity WHERE id = ? AND dies IS NULL";
-        Ok(self.connection.prepare_cached(sql)?.exists([id])?)
+        let found = self.connection.prepare_cached(sql)?.exists([id])?;
+        self.writer.written.duplicates += u64::from(found);
+        Ok(found)
     }
 
     /// Takes a checked catalogue row that only fills what is unknown.

@@ -10,7 +10,8 @@ const OF_ITEM: u64 = 16_000;
 const OF_LEARNER: u64 = 600;
 const OF_CONTACT: u64 = 220;
 /// The held-out cases with their candidates, which grow with the contacts up to a limit.
-const OF_CASE: u64 = 5000;
+const OF_COURSE_CASE: u64 = 5000;
+const OF_CONCEPT_CASE: u64 = 9000;
 const MOST_CASES: u64 = 100_000;
 /// With room for fewer, a model would not be worth having.
 const FEWEST_CONTACTS: u64 = 10_000;
@@ -20,6 +21,7 @@ const FEWEST_CONTACTS: u64 = 10_000;
 pub(crate) struct Demand {
     items: u64,
     learners: u64,
+    of_case: u64,
     pub events: u64,
     /// How often the contacts are held.
     copies: u64,
@@ -27,18 +29,18 @@ pub(crate) struct Demand {
 
 impl Demand {
     pub fn of(task: Task, counts: &Counts, copies: u64) -> Self {
-        let (items, events) = match task {
-            Task::Course => (counts.courses, counts.enrolments),
-            Task::Concept => (counts.concepts, counts.activity),
+        let (items, events, of_case) = match task {
+            Task::Course => (counts.courses, counts.enrolments, OF_COURSE_CASE),
+            Task::Concept => (counts.concepts, counts.activity, OF_CONCEPT_CASE),
         };
-        Self { items, learners: counts.learners, events, copies }
+        Self { items, learners: counts.learners, of_case, events, copies }
     }
 
     fn bytes_with(self, contacts: u64) -> u64 {
         let share = (contacts as f64 / self.events.max(1) as f64).min(1.0);
         let of_learners = (share * (self.learners * OF_LEARNER) as f64) as u64;
         let of_contact = OF_CONTACT + (self.copies - 1) * size_of::<Contact>() as u64;
-        let of_contacts = contacts * of_contact + contacts.min(MOST_CASES) * OF_CASE;
+        let of_contacts = contacts * of_contact + contacts.min(MOST_CASES) * self.of_case;
         FIXED + self.items * OF_ITEM + of_learners + of_contacts
     }
 

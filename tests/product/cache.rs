@@ -81,7 +81,7 @@ fn the_identity_of_an_event_is_part_of_the_format() {
     site.import("learner,course,time\nann,maths,5\nann,maths,5").unwrap();
     assert_eq!(
         site.query("SELECT identity FROM enrolments ORDER BY arrival"),
-        ["-2869966603298511446", "2081423205480649409"]
+        ["-2869966603298511446", "-1119441325469734590"]
     );
 }
 

@@ -25,11 +25,12 @@ fn few_new_events_update_the_model_and_an_erasure_forbids_that() {
     // Courses that are new, and whose ids sort before all others.
     site.import(ring(9000..9200, "a", 20)).unwrap();
     assert_eq!(train(&usual).update.map(|update| (update.from, update.count)), Some((1, 1)));
-    site.import("learner,course\nann,a3\nann,a4\nbob,c3\nbob,c4").unwrap();
+    let rows = (0..5).map(|n| format!("ann,a{n}\nbob,c{n}\n"));
+    site.import(format!("learner,course\n{}", String::from_iter(rows))).unwrap();
     assert_eq!([site.list("ann", 1), site.list("bob", 1)], [["a5"], ["c5"]]);
     // The networks see only a shortlist, and lists still keep their promises.
     assert_eq!(site.list("bob", 10), site.list("bob", 300)[..10]);
-    assert_eq!(site.list("bob", 300).len(), 218);
+    assert_eq!(site.list("bob", 300).len(), 215);
     let far = Request {
         filter: Filter { allow: Some(&["c100", "a7"]), deny: &[] },
         ..Request::default()

@@ -140,6 +140,7 @@ pub(super) fn read_delimited(source: &Source, sink: &mut Sink) -> Result<()> {
 
 /// A sheet that names no two columns, such as one of notes, is skipped if another can be read.
 pub(super) fn read_workbook(source: &Source, sink: &mut Sink) -> Result<()> {
+    sink.pause()?;
     let (workbook, mut unknown, mut any) = (Workbook::open(source)?, None, false);
     for sheet in workbook.sheets() {
         let name = format!("{}, sheet {}", source.name, crate::record::excerpt(&sheet.name));
@@ -147,7 +148,6 @@ pub(super) fn read_workbook(source: &Source, sink: &mut Sink) -> Result<()> {
             (_, Ok(found)) => any = read(&sheet, &found, name, sink).map(|()| true)?,
             (4.., Err(error)) => return Err(error),
             (_, Err(error)) => {
-                sheet.rows(&mut |_| GO_ON)?;
                 unknown = unknown.or(Some(error));
                 sink.start_file(name, Format::Xlsx);
                 sink.skip("a sheet without a known header")?;

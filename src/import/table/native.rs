@@ -18,6 +18,7 @@ pub(super) fn read(table: &dyn Table, header: &Header, sink: &mut Sink) -> Resul
     // Most tables need no survey, so it waits for the first row that does.
     let Some(line) = read_from(0, table, header, &style, sink)? else { return Ok(()) };
     let mut survey = Survey::default();
+    sink.pause()?;
     table.rows(&mut |row| {
         if row.line % 256 == 0 {
             sink.breathe()?;

@@ -75,6 +75,7 @@ impl Description {
 
     /// `None` unless it starts with a user.
     pub fn new(text: &str) -> Option<Self> {
+        let text = text.replace('\u{a0}', " ");
         let pieces: Vec<&str> = text.split('\'').collect();
         let words = Vec::from_iter(pieces.iter().copied().step_by(2)).join("#");
         let rest = words.strip_prefix("The user with id # ")?;

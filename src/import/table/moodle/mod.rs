@@ -9,7 +9,7 @@ use self::courses::Courses;
 use self::description::{Deed, Description};
 use super::cells::{Fault, Style, Survey};
 use super::{GO_ON, Row, Table, simplified};
-use crate::error::Result;
+use crate::error::{Result, Status};
 use crate::import::sink::Sink;
 use crate::record::{Column, Kind, Record, Usage, excerpt};
 
@@ -69,6 +69,7 @@ struct Log<'a> {
 pub(super) fn read(table: &dyn Table, layout: &Layout, sink: &mut Sink) -> Result<()> {
     let (mut survey, mut names) = (Survey::default(), HashMap::<u64, String>::default());
     let mut last_day = String::new();
+    sink.pause()?;
     table.rows(&mut |row| {
         if row.line % 256 == 0 {
             sink.breathe()?;
@@ -111,8 +112,8 @@ pub(super) fn read(table: &dyn Table, layout: &Layout, sink: &mut Sink) -> Resul
 impl Log<'_> {
     fn read(&mut self, row: &Row, sink: &mut Sink) -> Result<()> {
         let layout = self.layout;
-        if row.cells.len() <= layout.description {
-            return Err(Column::Learner.error("the row ends before its description"));
+        if row.cell(layout.description).is_empty() {
+            return Err(Status::InvalidRecord.error("has no description, which holds the only ids"));
         }
         let Some(Description { actor, learner, deed }) =
             Description::new(row.cell(layout.description))

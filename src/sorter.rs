@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result};
 
 /// The memory that one run takes.
-const RUN_BYTES: usize = if cfg!(test) { 1 << 10 } else { 40 << 20 };
+const RUN_BYTES: usize = if cfg!(test) { 1 << 10 } else { 44 << 20 };
 
 pub type SortKey = [u64; 2];
 

@@ -66,7 +66,10 @@ impl Store {
             let mut tables = EventTables::new(transaction, generation);
             let mut met: HashMap<i64, u64> = HashMap::default();
             for record in batch.records {
-                let Some(mut event) = writer.admit(transaction, record)? else { continue };
+                let mut event = Event::blank();
+                if !writer.admit(transaction, record, &mut event)? {
+                    continue;
+                }
                 if record.id.is_none() {
                     let repeats = met.entry(event.identity).and_modify(|n| *n += 1).or_default();
                     event.identity = identity(event.identity, *repeats);
@@ -125,44 +128,46 @@ impl Writer {
         })
     }
 
-    /// Takes a checked record. An event is given back for [`Self::put`], with its content as its
-    /// identity. A catalogue row is kept for [`Self::finish`].
+    /// Takes a checked record, and says whether it has filled a blank `event` for [`Self::put`],
+    /// with its content as its identity. A catalogue row is kept for [`Self::finish`].
     #[inline(always)]
     pub fn admit<'a>(
         &mut self,
         connection: &Connection,
         record: &Record<'a>,
-    ) -> Result<Option<Event<'a>>> {
+        event: &mut Event<'a>,
+    ) -> Result<bool> {
         let kind = record.kind;
         if !kind.is_event() {
             let kept = self.catalogue_row(connection, record, true)?;
             *if kept { &mut self.written.catalogue_rows } else { &mut self.written.erased } += 1;
-            return Ok(None);
+            return Ok(false);
         }
         if let (true, Some(id)) = (record.retract, record.id) {
             let tables = EventTables::new(connection, self.generation);
             let removed = tables.remove(kind, id, None, &mut self.touched)?;
             self.written.retracted += u64::from(removed.is_some());
-            return Ok(None);
+            return Ok(false);
         }
         let identity = content(record, &mut self.bytes);
         if self.markers.cover(connection, record, identity)? {
             self.written.erased += 1;
-            return Ok(None);
+            return Ok(false);
         }
         let new_learners = self.keys.new_learners;
-        let values = self.values(connection, record, kind.columns())?;
+        self.fill(connection, record, kind.columns(), &mut event.values)?;
         if self.keys.new_learners > new_learners
             && let Some(held) =
                 self.markers.held_use(connection, record.learner.unwrap_or_default())?
         {
-            let row = [values[0], Value::Unknown, Value::Integer(held.into())];
+            let row = [event.values[0], Value::Unknown, Value::Integer(held.into())];
             self.replacements.add(table_of(&Record::new(Kind::Learners)), &row, false)?;
         }
         // Showing a list must not make it stale. With an id, this may correct a dismissal.
-        let matters =
+        event.matters =
             record.id.is_some() || record.response.is_none_or(|r| r == Response::Dismissed);
-        Ok(Some(Event { kind, identity, arrival: self.arrival(connection)?, matters, values }))
+        (event.kind, event.identity, event.arrival) = (kind, identity, self.arrival(connection)?);
+        Ok(true)
     }
 
     /// Unless it `replaces` its owner's rows, it only fills what they leave unknown. Returns false
@@ -180,19 +185,20 @@ impl Writer {
         let erased = erased.transpose()?.unwrap_or(false);
         let record = Record { teacher: record.teacher.filter(|_| !erased), ..*record };
         let (table, columns) = (table_of(&record), TABLES[table_of(&record)].columns);
-        let values = self.values(connection, &record, columns)?;
+        let mut values = Values::new();
+        self.fill(connection, &record, columns, &mut values)?;
         self.replacements.add(table, &values, replaces)?;
         Ok(!erased)
     }
 
     #[inline(always)]
-    fn values<'a>(
+    fn fill<'a>(
         &mut self,
         connection: &Connection,
         record: &Record<'a>,
         columns: &[Column],
-    ) -> Result<Values<'a>> {
-        let mut values = Values::new();
+        values: &mut Values<'a>,
+    ) -> Result<()> {
         for &column in columns {
             let entity = if column == Column::Requires { columns[0] } else { column };
             values.push(match record.value(column) {
@@ -200,7 +206,7 @@ impl Writer {
                 value => value,
             });
         }
-        Ok(values)
+        Ok(())
     }
 
     fn arrival(&mut self, connection: &Connection) -> Result<i64> {

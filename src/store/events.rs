@@ -14,7 +14,7 @@ use crate::record::{Kind, Record, Value};
 /// As many as the kind with the most columns has.
 pub(super) type Values<'a> = ArrayVec<Value<'a>, 12>;
 /// In the tag of a packed value.
-const REAL: u8 = 0x80;
+const REAL: u8 = 16;
 /// The events of one statement in a large import.
 pub(super) const AT_ONCE: usize = 64;
 
@@ -55,45 +55,53 @@ pub(super) struct Event<'a> {
 }
 
 impl Event<'_> {
+    /// To be filled. Events are large enough that moving them shows in an import's time.
+    pub fn blank() -> Self {
+        Self { kind: Kind::Activity, identity: 0, arrival: 0, matters: true, values: Values::new() }
+    }
+
     pub fn learner(&self) -> i64 {
         self.values[0].integer().unwrap_or_default()
     }
 
-    /// Appends its arrival and each value, after a tag. It has no text. This is several times as
-    /// fast as serde, and a large import does little else.
+    /// Appends its arrival and each value but the learner: a tag with the value's place and length,
+    /// and then its low bytes. It has no text. This is several times as fast as serde, and a large
+    /// import does little else.
     pub fn pack(&self, bytes: &mut Vec<u8>) {
         let mut put = |tag: u8, word: u64| {
-            bytes.extend_from_slice(&(u128::from(word) << 8 | u128::from(tag)).to_le_bytes()[..9])
+            let (start, last) = (bytes.len(), (word | 1).ilog2() as usize / 8);
+            bytes.push(tag | (last as u8) << 5);
+            bytes.extend(word.to_le_bytes());
+            bytes.truncate(start + 2 + last);
         };
         put(self.matters.into(), self.arrival as u64);
-        for (place, value) in (0..).zip(&self.values) {
+        for (place, value) in (1..).zip(&self.values[1..]) {
             match *value {
                 Value::Integer(number) => put(place, number as u64),
-                Value::Real(number) => put(place | REAL, number.to_bits()),
+                Value::Real(number) => put(place | REAL, number.to_bits().swap_bytes()),
                 Value::Unknown | Value::Text(_) => {}
             }
         }
     }
 
     /// Becomes the event that was packed.
-    pub fn unpack(&mut self, kind: Kind, identity: i64, bytes: &[u8]) {
-        let mut words = bytes
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&[tag, ref word @ ..]: &[u8; 9]| (tag, u64::from_le_bytes(*word)));
+    pub fn unpack(&mut self, (kind, learner, identity): (Kind, i64, i64), mut bytes: &[u8]) {
+        let mut words = std::iter::from_fn(|| {
+            let tag = *bytes.split_off_first()?;
+            let word = bytes.split_off(..usize::from(tag >> 5) + 1)?;
+            Some((tag % 32, word.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte))))
+        });
         let (matters, arrival) = words.next().unwrap_or_default();
         (self.kind, self.identity, self.matters, self.arrival) =
             (kind, identity, matters != 0, arrival as i64);
         self.values.clear();
         self.values.extend(kind.columns().iter().map(|_| Value::Unknown));
+        self.values[0] = Value::Integer(learner);
         for (tag, word) in words {
-            let value = if tag & REAL == 0 {
-                Value::Integer(word as i64)
-            } else {
-                Value::Real(f64::from_bits(word))
+            self.values[usize::from(tag & !REAL)] = match tag & REAL {
+                0 => Value::Integer(word as i64),
+                _ => Value::Real(f64::from_bits(word.swap_bytes())),
             };
-            self.values[usize::from(tag & !REAL)] = value;
         }
     }
 }

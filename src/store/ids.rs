@@ -45,7 +45,8 @@ static STATEMENTS: LazyLock<[[String; 2]; ENTITIES.len()]> = LazyLock::new(|| {
     ENTITIES.map(|column| {
         [
             format!("SELECT key, born FROM {column}_ids WHERE id = ?"),
-            format!("INSERT OR FAIL INTO {column}_ids (id, born) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET born = ?2"),
+            format!("INSERT OR FAIL INTO {column}_ids (id, born) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET born = ?2
+                     WHERE born != ?2 AND born = (SELECT pending FROM state)"),
         ]
     })
 });
@@ -61,6 +62,7 @@ pub(super) struct Keys {
     /// How many learners were new, and whether any other id was.
     pub new_learners: u64,
     pub catalogue_grew: bool,
+    last_was_new: bool,
 }
 
 impl Keys {
@@ -93,17 +95,26 @@ impl Keys {
     ) -> Result<i64> {
         let column = ENTITIES[entity];
         let [find, add] = &STATEMENTS[entity];
-        let found: Option<(i64, i64)> =
-            connection.prepare_cached(find)?.query_one([id], |row| row.try_into()).optional()?;
-        let key = match found {
-            Some((key, born)) if !generation.is_foreign(born) => key,
-            _ => {
-                self.new_learners += u64::from(column == Column::Learner);
-                self.catalogue_grew |= column != Column::Learner;
-                connection.prepare_cached(add)?.execute(params![id, generation.batch])?;
-                found.map_or(connection.last_insert_rowid(), |(key, _)| key)
+        let mut add = connection.prepare_cached(add)?;
+        // In a new cache nearly every id is new, and in an old one nearly none is.
+        let added = self.last_was_new
+            && generation.is_staged()
+            && add.execute(params![id, generation.batch])? > 0;
+        let found: Option<(i64, i64)> = match added {
+            true => None,
+            false => {
+                connection.prepare_cached(find)?.query_one([id], |row| row.try_into()).optional()?
             }
         };
+        self.last_was_new = found.is_none_or(|(_, born)| generation.is_foreign(born));
+        if self.last_was_new {
+            self.new_learners += u64::from(column == Column::Learner);
+            self.catalogue_grew |= column != Column::Learner;
+            if !added {
+                add.execute(params![id, generation.batch])?;
+            }
+        }
+        let key = found.map_or(connection.last_insert_rowid(), |(key, _)| key);
         if self.known.len() == MOST_KNOWN {
             self.known.clear();
         }

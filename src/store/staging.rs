@@ -145,18 +145,19 @@ impl Staging<'_> {
         {
             return Ok(false);
         }
-        match writer.admit(connection, record)? {
+        let mut event = Event::blank();
+        match writer.admit(connection, record, &mut event)? {
             // A correction must come after what it corrects.
-            Some(event) if record.id.is_some() => {
+            true if record.id.is_some() => {
                 writer.put(&mut EventTables::new(connection, writer.generation), &event)?;
             }
-            Some(event) => {
+            true => {
                 let owner = (event.kind as u64) << 48 | event.learner() as u64;
                 waiting
                     .push_with([owner, event.identity as u64 ^ SIGN], |bytes| event.pack(bytes))?;
                 counts[event.kind as usize - 1] += 1;
             }
-            None => {}
+            false => {}
         }
         Ok(true)
     }
@@ -180,7 +181,7 @@ impl Staging<'_> {
         self.resume()?;
         for kind in Kind::EVENTS {
             let retraction = Record { retract: true, id: Some(id), ..Record::new(kind) };
-            self.writer.admit(&self.connection, &retraction)?;
+            self.writer.admit(&self.connection, &retraction, &mut Event::blank())?;
         }
         let mut insert =
             self.connection.prepare_cached("INSERT OR IGNORE INTO voided VALUES (?, ?)")?;
@@ -197,17 +198,12 @@ impl Staging<'_> {
         let (all, mut done, mut last, mut repeats) = (counts.iter().sum::<usize>(), 0, None, 0);
         let mut to_queue =
             counts.map(|count| if count < LARGE { 0 } else { count - count % AT_ONCE });
-        let mut event = Event {
-            kind: Kind::Activity,
-            identity: 0,
-            arrival: 0,
-            matters: true,
-            values: Default::default(),
-        };
+        let mut event = Event::blank();
         waiting.drain(|key, sorted| {
             repeats = if last.replace(key) == Some(key) { repeats + 1 } else { 0 };
             let kind = Kind::EVENTS[(key[0] >> 48) as usize - 1];
-            event.unpack(kind, identity((key[1] ^ SIGN) as i64, repeats), sorted.0);
+            let learner = (key[0] % (1 << 48)) as i64;
+            event.unpack((kind, learner, identity((key[1] ^ SIGN) as i64, repeats)), sorted.0);
             match &mut to_queue[event.kind as usize - 1] {
                 0 => writer.put(&mut tables, &event)?,
                 left => writer.queue(&mut tables, &event).map(|()| *left -= 1)?,

@@ -71,12 +71,15 @@ fn read_from(
             sink.skip("above the header")?;
         } else if repeats() {
             sink.skip("the header again")?;
-        } else if let Some(record) = record(header, row, style).transpose() {
-            let width = table.delimiter().map_or(Ok(()), |_| row.check_width(&header.row));
-            sink.row(row, |sink| sink.store(&width.and(record)?))?;
         } else {
-            stopped = Some(row.line);
-            return Ok(ControlFlow::Break(()));
+            let mut record = Record::new(header.kind);
+            let filled = fill(&mut record, header, row, style);
+            if matches!(filled, Ok(false)) {
+                stopped = Some(row.line);
+                return Ok(ControlFlow::Break(()));
+            }
+            let width = table.delimiter().map_or(Ok(()), |_| row.check_width(&header.row));
+            sink.row(row, |sink| width.and(filled).and_then(|_| sink.store(&record)))?;
         }
         GO_ON
     })?;
@@ -94,10 +97,8 @@ fn text<'a>(header: &Header, row: &'a Row, place: usize, column: Column) -> Cow<
     }
 }
 
-/// `None` if it needs a survey.
-#[inline(always)]
-fn record<'a>(header: &Header, row: &'a Row, style: &Style) -> Result<Option<Record<'a>>> {
-    let mut record = Record::new(header.kind);
+/// Returns false if that needs a survey.
+fn fill<'a>(record: &mut Record<'a>, header: &Header, row: &'a Row, style: &Style) -> Result<bool> {
     for &(place, column) in &header.columns {
         let text = text(header, row, place, column);
         let value = match &text {
@@ -108,11 +109,11 @@ fn record<'a>(header: &Header, row: &'a Row, style: &Style) -> Result<Option<Rec
         };
         match value {
             Ok(value) => record.set(column, value),
-            Err(Fault::NeedsSurvey) => return Ok(None),
+            Err(Fault::NeedsSurvey) => return Ok(false),
             Err(Fault::Invalid(why)) => {
                 return Err(column.error(format!("`{}` {why}", excerpt(&text))));
             }
         }
     }
-    Ok(Some(record))
+    Ok(true)
 }

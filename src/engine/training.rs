@@ -11,6 +11,7 @@ use crate::dataset::{Dataset, Task};
 use crate::error::{Result, Status};
 use crate::eval::{EvaluateOptions, Evaluation, TuneOptions, Tuning, evaluate, tune};
 use crate::models::ModelFile;
+use crate::record::Usage;
 use crate::store::{ModelRow, Snapshot};
 use crate::train::{Active, Changes, Demand, ModelChoice, Recipe, Run, TrainOptions, deadline};
 
@@ -99,7 +100,10 @@ impl Engine {
             home.info(task, row, true)?.training,
         );
         let mut active = Active::new((row.version, row.seen.arrival), model, cache, data)?;
-        active.may_update = !fresh && cache.erased_change()? <= row.seen.change;
+        // Only a run from scratch forgets those who have been erased, or have opted out.
+        let changed = cache.learners_changed(row.seen.change)?;
+        let has_opt_out = changed.iter().any(|learner| learner.usage == Usage::None);
+        active.may_update = !fresh && !has_opt_out && cache.erased_change()? <= row.seen.change;
         Ok(active)
     }
 

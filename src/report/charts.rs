@@ -39,7 +39,7 @@ impl Axis {
     pub fn of_counts(most: f64, title: &'static str) -> Self {
         let short = |count: f64| match count {
             1e6.. => format!("{}M", count / 1e6),
-            1e4.. => format!("{}k", count / 1e3),
+            1e3.. => format!("{}k", count / 1e3),
             _ => count.to_string(),
         };
         let mut axis = Self::up_to(most, title, short);

@@ -160,7 +160,7 @@ impl Course {
         };
         let wanted = wanted.map(|id| rows.course(id).ok_or_else(|| unknown(id))).transpose()?;
         let Some(row) = wanted.or_else(busiest) else { return Ok(None) };
-        let named = Self { id: row.id.clone(), name: row.name().into(), ..Self::default() };
+        let named = Self { id: row.id.clone(), name: row.name(), ..Self::default() };
         let (Some(course), FEWEST..) = (reader.courses.get(row.key), students_of(row).len()) else {
             return Ok(Some(named));
         };

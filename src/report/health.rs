@@ -60,7 +60,7 @@ impl Gap {
         };
         Self::new(
             items().count(),
-            items().filter(|own| own.iter().all(&lacks)).map(|own| own[0].name().into()),
+            items().filter(|own| own.iter().all(&lacks)).map(|own| own[0].name()),
         )
     }
 }

@@ -40,9 +40,9 @@ pub struct ItemRow {
 }
 
 impl ItemRow {
-    /// Its title, or else its id.
-    pub fn name(&self) -> &str {
-        self.title.as_deref().unwrap_or(&self.id)
+    /// Its title, or else its id, which is often a bare number and so says that it is one.
+    pub fn name(&self) -> String {
+        self.title.clone().unwrap_or_else(|| format!("id {}", self.id))
     }
 }
 

@@ -13,7 +13,7 @@ fn ring(learners: std::ops::Range<usize>, name: &str, courses: usize) -> String 
 }
 
 #[test]
-fn few_new_events_update_the_model_and_an_erasure_forbids_that() {
+fn few_new_events_update_the_model_unless_somebody_is_to_be_forgotten() {
     let site = Site::new();
     site.import(ring(0..9000, "c", 200)).unwrap();
     let settings = json!({"width": 8, "max_epochs": 1, "candidates": 12, "shortlist_above": 100});
@@ -40,5 +40,8 @@ fn few_new_events_update_the_model_and_an_erasure_forbids_that() {
     site.engine
         .erase(&EraseOptions { learners: vec!["ann".into()], ..Default::default() })
         .unwrap();
+    assert!(train(&usual).update.is_none());
+    site.import("learner,course\ncy,c1").unwrap();
+    site.import("learner,use\nl7,none").unwrap();
     assert!(train(&usual).update.is_none());
 }

@@ -31,7 +31,9 @@ pub(in crate::train) fn update(
     let first = Update { from: active.version, contacts: training.contacts, count: 0 };
     let so_far = training.findings.update.unwrap_or(first);
     let change = (data.contacts() as f64 / so_far.contacts as f64 - 1.0).abs();
+    let is_new = |study: &Study| study.contacts.iter().any(|own| own.arrival > active.arrival);
     let is_due = data.contacts() < FEWEST_CONTACTS
+        || !data.studies.iter().any(is_new)
         || change > MOST_CHANGE
         || so_far.count >= MOST_UPDATES
         || description.all_chosen != data.all_chosen;
@@ -46,7 +48,6 @@ pub(in crate::train) fn update(
     let everything: Vec<StudySoFar> = data.studies.iter().map(Study::now).collect();
     let (trails, counts) = count(&everything, data, settings, run)?;
     let of_learners = |wanted| {
-        let is_new = |study: &Study| study.contacts.iter().any(|own| own.arrival > active.arrival);
         let trails = trails.all.iter().zip(&data.studies);
         hhaocr::sequences(trails.filter(|own| is_new(own.1) == wanted).map(|own| own.0))
     };

@@ -24,16 +24,16 @@ def torch_step(device: str, case: dict[str, Any], groups: int) -> float:
     from torch.nn.functional import dropout, scaled_dot_product_attention, softplus
 
     torch.set_default_device(device)
-    items, width = case["items"], case["width"]
+    items, width, state = case["items"], case["width"], case["state_width"]
     vectors, bias = nn.Embedding(items, width), nn.Embedding(items, 1)
     before, after, lstm = (
         nn.LayerNorm(width),
         nn.LayerNorm(width),
-        nn.LSTM(width, width, batch_first=True),
+        nn.LSTM(width, state, batch_first=True),
     )
     attention, fusion = (
         nn.Linear(width, 3 * width, bias=False),
-        nn.Linear(2 * width, width, bias=False),
+        nn.Linear(state + width, width, bias=False),
     )
     layers = nn.ModuleList([vectors, bias, before, after, lstm, attention, fusion])
     optimizer = torch.optim.AdamW(layers.parameters(), 4e-3, fused=True)

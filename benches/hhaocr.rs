@@ -59,10 +59,10 @@ fn main() -> Result<(), Box<dyn Error + Send + Sync>> {
     };
     let batches =
         Vec::from_iter(batches.iter().map(|batch| Vec::from_iter(batch.iter().map(items))));
-    let (width, negatives) = (settings.width, settings.negatives);
+    let Settings { width, state_width, negatives, .. } = settings;
     println!(
         "{}",
-        json!({"seconds": seconds[2], "items": data.items.len(), "width": width, "negatives": negatives, "batches": batches})
+        json!({"seconds": seconds[2], "items": data.items.len(), "width": width, "state_width": state_width, "negatives": negatives, "batches": batches})
     );
     Ok(())
 }

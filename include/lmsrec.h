@@ -234,7 +234,7 @@ enum lmsrec_kind
   LMSREC_KIND_ENROLMENTS = 1,
   /**
    * An event: learner, concept or resource; optional course, outcome, seconds, pauses, seeks,
-   * score, `teacher_seconds`, time, id
+   * score, teacher_seconds, time, id
    */
   LMSREC_KIND_ACTIVITY = 2,
   /**
@@ -1396,8 +1396,9 @@ lmsrec_status lmsrec_engine_record(const struct lmsrec_engine *engine,
  *
  * - `learners`, `teachers`: arrays of ids.
  * - `course`: only the learners' events in this course and its concepts.
- * - `before`: only the events that are dated before this time. By itself, those of all learners.
- * - `everyone`: true for the events of all learners in `course`.
+ * - `before`: only their events that are dated before this time.
+ * - `everyone`: true for the events of all learners, within `course` or `before`. An empty
+ *   `learners` never means that.
  * - `retention_days`: from now on, events are kept for this long; 0 keeps them for good.
  *
  * `*erased` has the counts `learners` (of whom nothing is left), `teachers`, `events` and

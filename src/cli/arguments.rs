@@ -43,6 +43,7 @@ pub enum Command {
         home: Home,
         #[command(flatten)]
         work: Work,
+        /// The kind of model
         #[arg(long, default_value = "auto")]
         model: ModelChoice,
         /// Start from scratch, even where the active model could be brought up to date
@@ -59,7 +60,7 @@ pub enum Command {
         home: Home,
         #[command(flatten)]
         work: Work,
-        /// [default: auto,popular,syllabus,markov,ease]
+        /// The models to compare [default: auto,popular,syllabus,markov,ease]
         #[arg(long, value_delimiter = ',')]
         model: Vec<ModelChoice>,
         /// What is held out [default: time where the events allow it, otherwise last]
@@ -114,6 +115,13 @@ pub enum Command {
         #[command(flatten)]
         list: ListOptions,
     },
+    /// Show what the cache holds, and the active models
+    Status {
+        #[command(flatten)]
+        home: Home,
+        #[arg(long, default_value = "table")]
+        format: ReportFormat,
+    },
     /// List, activate, roll back, export, import or prune models
     Models {
         #[command(flatten)]
@@ -127,6 +135,7 @@ pub enum Command {
     Stale {
         #[command(flatten)]
         home: Home,
+        /// What is recommended
         #[arg(long, default_value = "course")]
         task: Task,
         /// The `change` of that answer
@@ -149,6 +158,7 @@ pub enum Command {
     Export {
         #[command(flatten)]
         home: Home,
+        /// The learner's id
         #[arg(long, value_name = "ID", allow_hyphen_values = true)]
         learner: String,
     },
@@ -163,6 +173,7 @@ pub enum Command {
     Restore {
         #[command(flatten)]
         home: Home,
+        /// A file that `lmsrec backup` wrote
         #[arg(value_name = "FILE")]
         path: PathBuf,
     },
@@ -200,13 +211,6 @@ pub enum Command {
     /// Write the man pages and the shell completions into a folder
     #[command(hide = true)]
     Manuals { folder: PathBuf, name: String },
-    /// Show what the cache holds, and the active models
-    Status {
-        #[command(flatten)]
-        home: Home,
-        #[arg(long, default_value = "table")]
-        format: ReportFormat,
-    },
 }
 
 #[derive(Args)]
@@ -247,8 +251,10 @@ impl Output {
 
 #[derive(Args, Clone, Copy, Default)]
 pub struct Work {
+    /// What is recommended
     #[arg(long, default_value = "course")]
     pub task: Task,
+    /// What computes
     #[arg(long, default_value = "auto")]
     pub device: DeviceChoice,
     /// The most CPU threads [default: one for each core]

@@ -55,7 +55,10 @@ fn run(command: Command, out: &mut impl Write) -> Result<()> {
             let summary = with_bar(&engine, || engine.import(&options))?;
             output::write_outcome(out, &summary, format, output::import_summary)?;
         }
-        Command::Erase { home, options, format } => {
+        Command::Erase { home, mut options, format } => {
+            // Here, unlike in a host's call, nobody passes an empty list by accident.
+            options.everyone |=
+                options.before.is_some() && options.learners.is_empty() && options.course.is_none();
             let erased = open_existing(home, &Work::default())?.erase(&options)?;
             output::write_outcome(out, &erased, format, output::erased)?;
         }

@@ -12,8 +12,9 @@ use crate::{Engine, Status};
 ///
 /// - `learners`, `teachers`: arrays of ids.
 /// - `course`: only the learners' events in this course and its concepts.
-/// - `before`: only the events that are dated before this time. By itself, those of all learners.
-/// - `everyone`: true for the events of all learners in `course`.
+/// - `before`: only their events that are dated before this time.
+/// - `everyone`: true for the events of all learners, within `course` or `before`. An empty
+///   `learners` never means that.
 /// - `retention_days`: from now on, events are kept for this long; 0 keeps them for good.
 ///
 /// `*erased` has the counts `learners` (of whom nothing is left), `teachers`, `events` and

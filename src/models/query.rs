@@ -113,6 +113,11 @@ impl Scorer {
         Ok(self.index.lock().get_or_insert(index.into()).clone())
     }
 
+    /// What [`Self::propose`] takes of a GPU's memory for each learner.
+    pub fn search_bytes(&self, top: usize) -> usize {
+        if top == 0 { 0 } else { 2 * self.bias.len() + 8 * top }
+    }
+
     /// The `top` items for each row of `learners`. For 0, nothing is searched.
     pub fn propose<'a>(
         &self,

@@ -11,7 +11,8 @@ use super::layers::Norm;
 use super::{Random, Ranking, Weights};
 use crate::ops::Function::Relu;
 use crate::ops::{
-    Groups, Indices, Matrix, add, add_to_rows, gather, map, matmul, multi_head_attention, row_dot,
+    Groups, HEADS, Indices, Matrix, add, add_to_rows, gather, gpu, map, matmul,
+    multi_head_attention, row_dot,
 };
 
 /// The shape of a re-ranker.
@@ -159,16 +160,24 @@ impl Reranker {
         let device = self.evidence.device();
         let filled: Vec<&Shortlist> =
             lists.iter().copied().filter(|list| !list.items.is_empty()).collect();
-        let parts: Vec<_> = filled.chunks(if device.is_cuda() { 1024 } else { 8 }).collect();
-        let scores = crate::ops::map_parts(&parts, |part| {
-            self.forward(&Candidates::new(part, &self.config, device)?)?.to_vec()
+        let longest = filled.iter().map(|list| list.items.len()).max().unwrap_or(0);
+        // The layer's matrices, and each head's attention.
+        let numbers = longest * (self.config.evidence + 12 * self.config.width + HEADS * longest);
+        let bytes = size_of::<f32>() * numbers;
+        let at_once = if device.is_cuda() { gpu::fitting(1024, bytes)? } else { 8 };
+        let parts: Vec<_> = filled.chunks(at_once).collect();
+        let ranked = crate::ops::map_parts(&parts, |part| {
+            let scores = self.forward(&Candidates::new(part, &self.config, device)?)?.to_vec()?;
+            let mut scores = scores.into_iter();
+            let ranked = part.iter().map(|list| {
+                let mut ranked: Ranking = list.items.iter().copied().zip(&mut scores).collect();
+                ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+                ranked
+            });
+            Ok(Vec::from_iter(ranked))
         })?;
-        let mut scores = scores.into_iter().flatten();
-        let ranked = lists.iter().map(|list| {
-            let mut ranked: Ranking = list.items.iter().copied().zip(&mut scores).collect();
-            ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-            ranked
-        });
-        Ok(ranked.collect())
+        let mut ranked = ranked.into_iter().flatten();
+        let mut next = |list: &Shortlist| list.items.first().and_then(|_| ranked.next());
+        Ok(lists.iter().map(|list| next(list).unwrap_or_default()).collect())
     }
 }

@@ -62,7 +62,7 @@ impl<'a> Weights<'a> {
         let matrix = match &mut self.source {
             Source::Stored { matrices, learn } => {
                 let matrix = Matrix::new(matrices.get((rows, columns), name)?)?;
-                if *learn { stack(&[matrix])?.leaf() } else { matrix }
+                if *learn { stack(&[matrix])?.leaf() } else { matrix.fixed() }
             }
             Source::Seeded(random) => {
                 let values = (0..rows * columns).map(|i| start(random, i / columns, i % columns));

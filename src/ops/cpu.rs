@@ -174,12 +174,38 @@ pub(super) fn exp(x: f32) -> f32 {
     let shifted = bounded.mul_add(std::f32::consts::LOG2_E, ROUND);
     let power = shifted - ROUND;
     let r = power.mul_add(-LN_2_LOW, power.mul_add(-LN_2_HIGH, bounded));
-    let mut series = 1.0_f32 / 720.0;
-    for term in [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
-        series = series.mul_add(r, term);
-    }
+    // In pairs, since one long chain of products would leave the core waiting.
+    let square = r * r;
+    let high = square.mul_add(1.0 / 720.0, r.mul_add(1.0 / 120.0, 1.0 / 24.0));
+    let series = square.mul_add(square.mul_add(high, r.mul_add(1.0 / 6.0, 0.5)), 1.0 + r);
     let scale = f32::from_bits(shifted.to_bits().wrapping_add(127) << 23);
     if x < -60.0 { 0.0 } else { series * scale }
+}
+
+/// Replaces each `x` by `ln(1 + |x|)` with the sign of `x`.
+pub fn signed_logs(values: &mut [f32]) {
+    vectorized(
+        #[inline(always)]
+        || {
+            for x in values {
+                *x = ln(1.0 + x.abs()).copysign(*x);
+            }
+        },
+    );
+}
+
+/// For an `x` of at least 1.
+#[inline(always)]
+fn ln(x: f32) -> f32 {
+    // x is 2^power * m, with m within a factor of the root of 2 from 1.
+    let power = x.to_bits().wrapping_sub(std::f32::consts::FRAC_1_SQRT_2.to_bits()) >> 23;
+    let m = f32::from_bits(x.to_bits().wrapping_sub(power << 23));
+    let s = (m - 1.0) / (m + 1.0);
+    let mut series = 2.0_f32 / 9.0;
+    for term in [2.0 / 7.0, 2.0 / 5.0, 2.0 / 3.0, 2.0] {
+        series = series.mul_add(s * s, term);
+    }
+    (power as i32 as f32).mul_add(std::f32::consts::LN_2, series * s)
 }
 
 #[inline(always)]

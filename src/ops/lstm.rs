@@ -49,7 +49,7 @@ pub fn lstm(x: &Matrix, weights: &LstmWeights, packed: &Packed) -> Result<Matrix
             width
         )?;
     } else {
-        let recurrent = Panels::new(View::new(&recurrent.host()?, 4 * width));
+        let recurrent = recurrent.panels(false)?;
         let (bias, state) = (&*bias.host()?, [gates.host(), cells.host(), hidden.host()]);
         vectorized(
             #[inline(always)]
@@ -107,9 +107,14 @@ fn advance(packed: &Packed, recurrent: &Panels, bias: &[f32], state: [&mut [f32]
                 }
             }
             let (cell, hidden) = (row_mut(cells, r, width), row_mut(hidden, r, width));
-            for i in 0..width {
-                candidate[i] = tanh(candidate[i]);
-                cell[i] = forget[i].mul_add(cell[i], input[i] * candidate[i]);
+            // Within the next loop, this keeps the compiler from vectorising either.
+            for sum in &mut *candidate {
+                *sum = tanh(*sum);
+            }
+            for (((cell, forget), input), candidate) in
+                cell.iter_mut().zip(&*forget).zip(&*input).zip(&*candidate)
+            {
+                *cell = forget.mul_add(*cell, input * candidate);
             }
             for i in 0..width {
                 hidden[i] = output[i] * tanh(cell[i]);
@@ -150,7 +155,7 @@ impl Pass {
                 width,
             )?;
         } else {
-            let recurrent = Panels::new(View::new(&recurrent.host()?, 4 * width).transposed());
+            let recurrent = recurrent.panels(true)?;
             let saved = [&*gates.host()?, &*cells.host()?, &*hidden.host()?, &*dy.host()?];
             let (dgates, before) = (dgates.host(), before.host());
             vectorized(

@@ -2,13 +2,14 @@
 
 use std::marker::PhantomData;
 use std::ops::{Deref, Range};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use candle_core::{
     CpuStorage, DType, Device, InplaceOp1, Layout, Result, Storage, StorageRef, Tensor, WithDType,
 };
 
 use super::autograd::Node;
+use super::panels::{Panels, View};
 use super::require;
 
 /// A contiguous, row-major `f32` tensor of two dimensions, which remembers how it was computed
@@ -17,6 +18,8 @@ use super::require;
 pub struct Matrix {
     data: Tensor,
     pub(super) node: Option<Arc<Node>>,
+    /// Of a [fixed](Matrix::fixed) one, once a product on the CPU has needed them.
+    panels: Option<Arc<OnceLock<Arc<Panels>>>>,
 }
 
 impl Matrix {
@@ -24,7 +27,7 @@ impl Matrix {
     pub fn new(data: Tensor) -> Result<Self> {
         require!(data.rank() == 2 && data.dtype() == DType::F32);
         require!(data.elem_count() <= i32::MAX as usize);
-        Ok(Self { data: data.detach().contiguous()?, node: None })
+        Ok(Self { data: data.detach().contiguous()?, node: None, panels: None })
     }
 
     pub fn from_vec(values: Vec<f32>, columns: usize, device: &Device) -> Result<Self> {
@@ -63,7 +66,22 @@ impl Matrix {
 
     /// The same data, through which no gradient flows.
     pub fn constant(&self) -> Self {
-        Self { data: self.data.clone(), node: None }
+        Self { data: self.data.clone(), node: None, panels: None }
+    }
+
+    /// A constant whose values will not change, so that it is packed once for all its products.
+    pub fn fixed(&self) -> Self {
+        Self { panels: Some(Arc::default()), ..self.constant() }
+    }
+
+    /// It, or its transpose, as the right side of a product on the CPU.
+    pub(super) fn panels(&self, transposed: bool) -> Result<Arc<Panels>> {
+        let values = self.host()?;
+        let pack = || Arc::new(Panels::new(View::new(&values, self.columns()).turned(transposed)));
+        Ok(match &self.panels {
+            Some(kept) if !transposed => kept.get_or_init(pack).clone(),
+            _ => pack(),
+        })
     }
 
     /// Some of the rows, as a constant that shares their data.

@@ -30,7 +30,7 @@ mod top_n;
 pub use adamw::AdamW;
 pub use attention::causal_attention;
 pub use autograd::{Gradients, Total, backward};
-pub use cpu::{instruction_set, map_parts};
+pub use cpu::{instruction_set, map_parts, signed_logs};
 pub use dropout::Dropout;
 pub use elementwise::{Function, add, add_in_place, blend, map};
 pub use gather::{Indices, gather, stack};

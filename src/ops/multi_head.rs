@@ -24,8 +24,11 @@ pub fn multi_head_attention(qkv: &Matrix, groups: &Groups) -> Result<Matrix> {
     let (rows, width, longest) = (qkv.rows(), qkv.columns() / 3, groups.longest);
     let sizes = Sizes { depth: width / HEADS, longest };
     let mut y = Output::new((rows, width), qkv.device())?;
-    // The weights that each row gives to the members of its group.
-    let mut weights = Output::new((rows, longest * HEADS), qkv.device())?;
+    // The weights that each row gives to the members of its group. Unless a backward pass needs
+    // them, groups that take turns share their room.
+    let shared = !(qkv.is_cuda() || qkv.learns());
+    let mut weights =
+        Output::new((if shared { longest } else { rows }, longest * HEADS), qkv.device())?;
     let (starts, owners, grid) =
         (groups.device_starts.clone(), groups.owners.clone(), Grid::warps(rows));
     if qkv.is_cuda() {
@@ -49,7 +52,8 @@ pub fn multi_head_attention(qkv: &Matrix, groups: &Groups) -> Result<Matrix> {
             #[inline(always)]
             || {
                 for group in groups.iter() {
-                    sizes.attend(group, qkv, y, weights);
+                    let first = if shared { 0 } else { group.start * longest };
+                    sizes.attend(group, qkv, y, &mut weights[first..]);
                 }
             },
         );
@@ -126,8 +130,7 @@ impl Sizes {
     fn attend(self, group: Range<usize>, qkv: &[Heads], y: &mut [Heads], weights: &mut [Heads]) {
         let (Self { depth, longest }, count) = (self, group.len());
         let [queries, keys, values] = self.parts(qkv, &group);
-        let (weights, scale) =
-            (&mut weights[group.start * longest..], (depth as f32).sqrt().recip());
+        let scale = (depth as f32).sqrt().recip();
         queries.times(keys.transposed(), [count, depth, count], weights, longest);
         for weights in weights.chunks_mut(longest).take(count) {
             let (weights, mut top, mut total) =
@@ -234,6 +237,8 @@ impl<'a> Table<'a> {
         // Tiles of 2 by 5 keep ten sums in registers. The last ones overlap instead of shrinking.
         if rows >= 2 && columns >= 5 {
             self.in_tiles::<2, 5>(right, [rows, depth, columns], result, step);
+        } else if rows >= 2 && columns == 4 {
+            self.in_tiles::<2, 4>(right, [rows, depth, columns], result, step);
         } else {
             self.in_tiles::<1, 1>(right, [rows, depth, columns], result, step);
         }

@@ -35,6 +35,10 @@ impl<'a> View<'a> {
         Self { values, rows: columns, columns: rows, row_step: column_step, column_step: row_step }
     }
 
+    pub fn turned(self, transposed: bool) -> Self {
+        if transposed { self.transposed() } else { self }
+    }
+
     /// At most `count` rows from `first`.
     #[inline(always)]
     pub fn rows_from(self, first: usize, count: usize) -> Self {

@@ -5,7 +5,7 @@ use candle_core::Result;
 use super::cpu::for_chunks;
 use super::gpu::{Gemm, gemm};
 use super::matrix::Output;
-use super::panels::{Panels, TILE_ROWS, View};
+use super::panels::{TILE_ROWS, View};
 use super::{Matrix, require};
 
 /// Rows of the left side that stay in the second-level cache while the panels pass by.
@@ -54,13 +54,8 @@ pub(super) fn product(left: Operand, right: Operand) -> Result<Output> {
         gemm(&Gemm { left, right, result: (&y).into() })?;
         return Ok(y);
     }
-    let view = |values, matrix: &Matrix, transposed| {
-        let view = View::new(values, matrix.columns());
-        if transposed { view.transposed() } else { view }
-    };
-    let (a_values, b_values) = (a.host()?, b.host()?);
-    let left = view(&a_values, a, a_transposed);
-    let right = Panels::new(view(&b_values, b, b_transposed));
+    let (values, right) = (a.host()?, b.panels(b_transposed)?);
+    let left = View::new(&values, a.columns()).turned(a_transposed);
     for_chunks(y.host(), ROW_BLOCK * columns, |block, y| {
         right.add_product(left.rows_from(block * ROW_BLOCK, ROW_BLOCK), y);
     });

@@ -61,6 +61,12 @@ impl<'a> Call<'a> {
         query.study.done(&self.catalogue.completable)
     }
 
+    /// Tells whether a query's list may hold an item.
+    pub fn qualifies(&self, query: &Query) -> impl Fn(u32) -> bool {
+        let excluded: foldhash::HashSet<u32> = query.excluded.iter().copied().collect();
+        move |item| !excluded.contains(&item) && self.closed.binary_search(&item).is_err()
+    }
+
     /// Uses the threads of the current rayon pool, if any.
     pub fn picks(&self, learners: &[(Records, Keys)]) -> Result<Vec<Vec<Pick>>> {
         let studies = map_parts(learners, |(records, _)| Ok(self.study(records)))?;

@@ -1,6 +1,6 @@
 //! A study path: a target's unmet prerequisites, each after its own.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::ReasonCode;
 use super::call::Call;
@@ -30,10 +30,9 @@ pub(super) fn to(target: u32, query: &Query, call: &Call) -> Vec<Pick> {
     let rank = |&item: &u32| facts.places.row(item as usize).iter().find_map(|place| place.rank);
     let usual: Vec<f64> =
         items.iter().map(|item| rank(item).map_or(f64::INFINITY, f64::from)).collect();
-    let excluded: HashSet<u32> = query.excluded.iter().copied().collect();
+    let qualifies = call.qualifies(query);
     let ordered = after_prerequisites(&pairs, &usual).into_iter().map(|number| items[number]);
-    let open =
-        ordered.filter(|item| !excluded.contains(item) && call.closed.binary_search(item).is_err());
+    let open = ordered.filter(|&item| qualifies(item));
     let why = Why::of(ReasonCode::Required, target);
     open.zip(1_u32..).map(|(item, place)| Pick { item, score: -(place as f32), why }).collect()
 }

@@ -1,7 +1,7 @@
 //! What to revisit: low scores, long ago, and needed by what comes next.
 
 use candle_core::Result;
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::ReasonCode::{LongAgo, LowScore, NeededNext};
 use super::call::Call;
@@ -33,10 +33,8 @@ fn list(query: &Query, next: &[Pick], call: &Call) -> Vec<Pick> {
         let required = call.catalogue.facts.prerequisites.owners.row(pick.item as usize);
         needed.extend(required.iter().map(|&first| (first, NEEDED * 0.8_f32.powi(place as i32))));
     }
-    let excluded: HashSet<u32> = query.excluded.iter().copied().collect();
-    let open = |own: &&Contact| {
-        !excluded.contains(&own.item) && call.closed.binary_search(&own.item).is_err()
-    };
+    let qualifies = call.qualifies(query);
+    let open = |own: &&Contact| qualifies(own.item);
     let mut contacts: Vec<&Contact> = query.study.contacts.iter().filter(open).collect();
     contacts.sort_by_key(|contact| contact.item);
     let now = query.study.contacts.last().map_or(0, |contact| contact.moment);

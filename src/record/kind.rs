@@ -25,7 +25,7 @@ pub enum Kind {
     /// An event: learner, course; optional action, origin, time, id
     Enrolments = 1,
     /// An event: learner, concept or resource; optional course, outcome, seconds, pauses, seeks,
-    /// score, `teacher_seconds`, time, id
+    /// score, teacher_seconds, time, id
     Activity = 2,
     /// An event: learner, course, score; optional level, time, id
     Assessments = 3,

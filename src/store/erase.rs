@@ -49,12 +49,7 @@ pub struct Erased {
 }
 
 impl EraseOptions {
-    /// Whether all learners are meant. An empty list of them must never stand for that by accident,
-    /// so a course alone does not.
-    fn is_for_everyone(&self) -> bool {
-        self.everyone || self.learners.is_empty() && self.course.is_none() && self.before.is_some()
-    }
-
+    /// An empty list of learners must never stand for all of them by accident.
     fn check(&self) -> Result<()> {
         let Self { learners, teachers, everyone, course, before, retention_days } = self;
         for id in learners.iter().chain(teachers).chain(course) {
@@ -65,10 +60,10 @@ impl EraseOptions {
             "`everyone` needs a `course` or a time `before`, and no `learners`"
         } else if !teachers.is_empty() && is_limited {
             "a teacher is erased everywhere; leave out `course` and `before`"
-        } else if learners.is_empty() && course.is_some() && !everyone {
-            "name the learners to erase in that course, or say `everyone`"
+        } else if learners.is_empty() && is_limited && !everyone {
+            "name the learners whose events to erase, or say `everyone`"
         } else if learners.len() + teachers.len() == 0 && !is_limited && retention_days.is_none() {
-            "name learners, teachers, a time `before`, or `retention_days`"
+            "name learners, teachers, or `retention_days`"
         } else {
             return Ok(());
         };
@@ -92,7 +87,7 @@ impl Store {
                 erasure.leave_marker(Some((Column::Learner, id)), &scope, learner)?;
                 learner.iter().try_for_each(|&key| erasure.remove(Some(key), &scope))?;
             }
-            if options.is_for_everyone() {
+            if options.everyone {
                 erasure.leave_marker(None, &scope, None)?;
                 erasure.remove(None, &scope)?;
             }

@@ -33,6 +33,8 @@ pub struct Settings {
     /// False leaves all hypergraphs out.
     pub hypergraphs: bool,
     pub width: usize,
+    /// That of the LSTM's state, unless `width` is less.
+    pub state_width: usize,
     pub learning_rate: f32,
     /// The L2 penalty of Eq. 16, as `AdamW`'s weight decay.
     pub l2: f32,
@@ -59,9 +61,9 @@ pub struct Settings {
 
 impl Settings {
     pub fn of(task: Task) -> Self {
-        let (horizon, horizon_decay, without) = match task {
-            Task::Course => (2, 0.3, vec![Source::Tensor]),
-            Task::Concept => (10, 0.7, Vec::new()),
+        let (horizon, horizon_decay, state_width, without) = match task {
+            Task::Course => (2, 0.3, 64, vec![Source::Tensor]),
+            Task::Concept => (10, 0.7, 128, Vec::new()),
         };
         let counts::Settings { half_life, window_decay, .. } = Default::default();
         Self {
@@ -71,6 +73,7 @@ impl Settings {
             loss: Loss::Softmax,
             hypergraphs: true,
             width: 128,
+            state_width,
             learning_rate: 4e-3,
             l2: 0.01,
             dropout: None,
@@ -91,7 +94,8 @@ impl Settings {
         check_ranges(&[
             ("horizon", self.horizon as f64, 1.0, 32.0),
             ("horizon_decay", self.horizon_decay.into(), 0.05, 1.0),
-            ("width", self.width as f64, 4.0, MAX_LSTM_WIDTH as f64),
+            ("width", self.width as f64, 4.0, 512.0),
+            ("state_width", self.state_width as f64, 4.0, MAX_LSTM_WIDTH as f64),
             ("learning_rate", self.learning_rate.into(), 0.0, 0.125),
             ("l2", self.l2.into(), 0.0, 1.0),
             ("dropout", self.dropout.unwrap_or(0.0).into(), 0.0, 0.9),

@@ -63,6 +63,19 @@ fn functions() {
 }
 
 #[test]
+fn signed_logs() {
+    let sizes = (-300..3000).map(|step| 1.029_f32.powi(step)).chain([0.0]);
+    let given: Vec<f32> = sizes.flat_map(|size| [size, -size]).collect();
+    let mut logs = given.clone();
+    ops::signed_logs(&mut logs);
+    for (x, log) in given.into_iter().zip(logs) {
+        let expected = f64::from(x).abs().ln_1p().copysign(x.into());
+        assert!((f64::from(log) - expected).abs() <= 2e-7 * expected.abs().max(1.0), "{x}: {log}");
+        assert_eq!(log == 0.0, x == 0.0);
+    }
+}
+
+#[test]
 fn scale_rows_and_row_dot() {
     for shape in SHAPES {
         check(

@@ -31,7 +31,7 @@ fn attention(qkv: &Tensor) -> Result<Tensor> {
 #[test]
 fn multi_head_attention() {
     for (sizes, width) in
-        SIZES.into_iter().flat_map(|sizes| [8, 56, 120].map(|width| (sizes, width)))
+        SIZES.into_iter().flat_map(|sizes| [8, 32, 56, 120].map(|width| (sizes, width)))
     {
         check(
             &[(sizes.iter().sum(), 3 * width)],

@@ -151,16 +151,23 @@ fn an_erasure_can_be_limited_to_a_course_or_a_time() {
     assert_eq!(erase(&site, json!({"learners": ["ann"], "course": "a"})).events, 3);
     assert_eq!(left(), ["-", "35", "40", "50", "60"]);
     assert_eq!(
-        erase(&site, json!({"before": 40_000})),
+        erase(&site, json!({"everyone": true, "before": 40_000})),
         Erased { learners: 1, teachers: 0, events: 1, untimed_kept: 1 }
     );
     assert_eq!(erase(&site, json!({"everyone": true, "course": "a"})).events, 1);
     assert_eq!(site.import(file).unwrap().written.erased, 5);
     assert_eq!(left(), ["-", "40", "60"]);
-    for vague in [json!({}), json!({"learners": [], "course": "b"}), json!({"everyone": true})] {
+    for vague in [
+        json!({}),
+        json!({"learners": [], "course": "b"}),
+        json!({"learners": [], "before": 50_000}),
+        json!({"everyone": true}),
+    ] {
         let error = site.engine.erase(&serde_json::from_value(vague).unwrap()).unwrap_err();
         assert_eq!(error.status, Status::InvalidArgument);
     }
+    output_of(&mut site.command("erase --before 1970-01-01T00:00:50Z"));
+    assert_eq!(left(), ["-", "60"]);
 }
 
 #[test]

@@ -36,9 +36,10 @@ impl Sums {
         let values = values.into_iter();
         let mut count = self.touched.len();
         self.touched.resize(count + values.len(), 0);
+        let (sums, touched) = (&mut self.values[..], &mut self.touched[..]);
         for (number, value) in values {
-            let sum = &mut self.values[number as usize];
-            self.touched[count] = number;
+            let sum = &mut sums[number as usize];
+            touched[count] = number;
             count += usize::from(*sum == 0.0);
             *sum = if *sum + value == 0.0 { f32::MIN_POSITIVE } else { *sum + value };
         }

@@ -8,19 +8,43 @@ use super::tally::{DEPTH, Learner, Sum, Tally};
 use super::{Evidence, Source};
 use crate::dataset::{DAY, Links, Step};
 use crate::models::reranker::Shortlist;
+use crate::ops::signed_logs;
 
 /// Every kind of evidence about one candidate.
 pub type Row = [f32; Evidence::COUNT];
 
-/// `ln(1 + x / unit)` with the sign of `x`: linear below the unit, and logarithmic above it.
-fn log(x: f32, unit: f32) -> f32 {
-    if x == 0.0 { 0.0 } else { (1.0 + x.abs() / unit).ln().copysign(x) }
+/// A row in two parts, so that the logarithms of a whole list can be taken at once.
+#[derive(Clone, Copy)]
+struct Draft {
+    plain: Row,
+    to_log: Row,
+}
+
+impl Draft {
+    fn set(&mut self, evidence: Evidence, value: f32) {
+        self.plain[evidence as usize] = value;
+    }
+
+    /// `ln(1 + x / unit)` with the sign of `x`: linear below the unit, and logarithmic above it.
+    fn log(&mut self, evidence: Evidence, x: f32, unit: f32) {
+        self.to_log[evidence as usize] = x / unit;
+    }
+
+    fn finished(drafts: impl Iterator<Item = Self>) -> Vec<Row> {
+        let (mut rows, mut logs): (Vec<Row>, Vec<Row>) =
+            drafts.map(|draft| (draft.plain, draft.to_log)).unzip();
+        signed_logs(logs.as_flattened_mut());
+        let cells = rows.as_flattened_mut().iter_mut().zip(logs.as_flattened());
+        cells.for_each(|(cell, log)| *cell += log);
+        rows
+    }
 }
 
 impl Tally<'_> {
     /// The evidence about these candidates, once they have been fused.
     pub fn evidence(&self, items: &[u32]) -> Result<Vec<Row>> {
-        let (mut common, sources, facts) = ([0.0; Evidence::COUNT], self.sources, self.scope.facts);
+        let (sources, facts) = (self.sources, self.scope.facts);
+        let mut common = Draft { plain: [0.0; Evidence::COUNT], to_log: [0.0; Evidence::COUNT] };
         self.of_the_learner(&mut common);
         let (Learner { query, trail, .. }, [sequence, tensor]) = (self.learner, self.proposals());
         let sequence = sources.sequence.as_ref().zip(sequence.filter(|own| !own.list.is_empty()));
@@ -44,17 +68,16 @@ impl Tally<'_> {
         let row = |(n, &item): (usize, &u32)| {
             use Evidence::*;
             let mut row = common;
-            let mut set = |evidence: Evidence, value| row[evidence as usize] = value;
             if let Some(scores) = &by_sequence {
                 let chance = scores[n] - normaliser;
-                set(Sequence, chance.max(-14.0) + 7.0);
-                set(SequenceShare, (0.5 * chance).exp());
+                row.set(Sequence, chance.max(-14.0) + 7.0);
+                row.set(SequenceShare, (0.5 * chance).exp());
             }
             if let Some((scores, (_, own))) = by_tensor.as_ref().zip(tensor) {
-                set(Tensor, scores[n] / own.list[0].1.abs().max(1e-9));
+                row.set(Tensor, scores[n] / own.list[0].1.abs().max(1e-9));
             }
             let sum = |sum| self.sum(sum).get(item);
-            set(NextShare, (sum(Sum::Next) / open_next).sqrt());
+            row.set(NextShare, (sum(Sum::Next) / open_next).sqrt());
             for (evidence, of, unit) in [
                 (Next, Sum::Next, 0.003),
                 (NextBefore, Sum::NextBefore, 0.003),
@@ -71,72 +94,71 @@ impl Tally<'_> {
                 (Unfinished, Sum::Unfinished, 0.01),
                 (Fused, Sum::Fused, 0.03),
             ] {
-                set(evidence, log(sum(of), unit));
+                row.log(evidence, sum(of), unit);
             }
             let shared = |links: &Links, sum| {
                 let owners = links.owners.row(item as usize).iter();
-                log(owners.map(|&owner| self.sum(sum).get(owner)).sum(), 0.2)
+                owners.map(|&owner| self.sum(sum).get(owner)).sum()
             };
-            set(Teacher, shared(&facts.teachers, Sum::Teachers));
-            set(TeacherRecent, shared(&facts.teachers, Sum::TeachersRecent));
-            set(Topic, shared(&facts.topics, Sum::Topics));
-            set(TopicRecent, shared(&facts.topics, Sum::TopicsRecent));
+            row.log(Teacher, shared(&facts.teachers, Sum::Teachers), 0.2);
+            row.log(TeacherRecent, shared(&facts.teachers, Sum::TeachersRecent), 0.2);
+            row.log(Topic, shared(&facts.topics, Sum::Topics), 0.2);
+            row.log(TopicRecent, shared(&facts.topics, Sum::TopicsRecent), 0.2);
 
             let own = &sources.counts.popularity[item as usize];
-            set(Overall, log(own.overall, rare));
-            set(Trend, log(own.trend, rare));
-            set(Rising, log(own.rising, rare));
-            set(Lately, log(own.lately, rare));
-            set(First, log(own.first, rare));
-            set(Untried, f32::from(own.overall == 0.0));
-            set(Age, log(own.age, 7.0));
-            set(Difficulty, own.difficulty);
+            row.log(Overall, own.overall, rare);
+            row.log(Trend, own.trend, rare);
+            row.log(Rising, own.rising, rare);
+            row.log(Lately, own.lately, rare);
+            row.log(First, own.first, rare);
+            row.set(Untried, f32::from(own.overall == 0.0));
+            row.log(Age, own.age, 7.0);
+            row.set(Difficulty, own.difficulty);
 
             let required = facts.prerequisites.owners.row(item as usize).iter();
-            set(Unmet, log(required.filter(|&&i| !query.has_done(i)).count() as f32, 1.0));
+            row.log(Unmet, required.filter(|&&i| !query.has_done(i)).count() as f32, 1.0);
             if let Some(place) = last.and_then(|last| facts.place(item, last.course?)) {
                 let from = |rank: Option<u32>| Some(place.rank? as f32 - rank? as f32);
                 let distance = from(last.and_then(|last| last.rank)).unwrap_or(0.0);
-                set(SameCourse, 1.0);
-                set(Ahead, log(distance.max(0.0), 1.0));
-                set(Behind, log((-distance).max(0.0), 0.3));
-                set(Beyond, log(from(furthest).unwrap_or(0.0), 1.0));
+                row.set(SameCourse, 1.0);
+                row.log(Ahead, distance.max(0.0), 1.0);
+                row.log(Behind, (-distance).max(0.0), 0.3);
+                row.log(Beyond, from(furthest).unwrap_or(0.0), 1.0);
             }
             row
         };
-        Ok(items.iter().enumerate().map(row).collect())
+        Ok(Draft::finished(items.iter().enumerate().map(row)))
     }
 
-    fn of_the_learner(&self, row: &mut Row) {
+    fn of_the_learner(&self, row: &mut Draft) {
         use Evidence::*;
-        let mut set = |evidence: Evidence, value| row[evidence as usize] = value;
         let (Learner { query, trail, .. }, counts) = (self.learner, &self.sources.counts);
-        set(Length, log(trail.steps.len() as f32, 0.5));
-        set(Limited, f32::from(!self.scope.courses.is_empty()));
+        row.log(Length, trail.steps.len() as f32, 0.5);
+        row.set(Limited, f32::from(!self.scope.courses.is_empty()));
         let ends = trail.latest_moments().take(12).filter_map(<[Step]>::last);
         let ends: Vec<&Step> = ends.collect();
         let Some(last) = ends.first() else { return };
         let share = counts.popularity[last.item as usize].overall;
-        set(LastOverall, log(share, 0.05 / counts.popularity.len() as f32));
+        row.log(LastOverall, share, 0.05 / counts.popularity.len() as f32);
         // How many of the latest steps went just ahead in the syllabus.
         let onward = |pair: &[&Step]| match (pair[1].rank, pair[0].rank) {
             (Some(from), Some(to)) if to == from + 1 => 1.0,
             (Some(_), Some(_)) => -1.0,
             _ => 0.0,
         };
-        set(Orderly, ends.windows(2).rev().fold(0.0, |sum, pair| 0.8 * sum + onward(pair)));
+        row.set(Orderly, ends.windows(2).rev().fold(0.0, |sum, pair| 0.8 * sum + onward(pair)));
         let days = |from: Option<i64>, to: Option<i64>| {
             from.zip(to).map_or(0.0, |(from, to)| (to - from).max(0) as f32 / DAY as f32)
         };
-        set(Idle, log(days(query.study.last_time(), counts.config.clock), 1.0));
-        set(Pause, log(days(ends.get(1).and_then(|step| step.time), last.time), 0.001));
+        row.log(Idle, days(query.study.last_time(), counts.config.clock), 1.0);
+        row.log(Pause, days(ends.get(1).and_then(|step| step.time), last.time), 0.001);
         let latest = query.study.contacts.iter().rev().take(20);
         let scores: Vec<f32> =
             latest.filter_map(|contact| contact.score).map(|s| s - 0.5).collect();
         let assessed = query.study.assessment.map(|assessment| assessment.score - 0.5);
-        set(LastScore, scores.first().copied().unwrap_or(0.0));
+        row.set(LastScore, scores.first().copied().unwrap_or(0.0));
         let mean = scores.iter().sum::<f32>() + assessed.unwrap_or(0.0);
-        set(MeanScore, mean / (scores.len() + 1) as f32);
+        row.set(MeanScore, mean / (scores.len() + 1) as f32);
     }
 }
 

@@ -166,14 +166,14 @@ impl Ensemble {
             let rows = tally.evidence(&items)?;
             Ok((columns.shortlist(items, &rows), rest))
         })?;
-        let mut lists = reranker.rank(&found.iter().map(|found| &found.0).collect::<Vec<_>>())?;
-        for (list, (_, rest)) in lists.iter_mut().zip(found) {
+        let lists = reranker.rank(&found.iter().map(|found| &found.0).collect::<Vec<_>>())?;
+        map_parts(&Vec::from_iter(lists.iter().zip(&found)), |(list, (_, rest))| {
             // Eq. 11: a score is the log of the item's share among the candidates.
             let best = list.first().map_or(0.0, |entry| entry.1);
             let total = best + list.iter().map(|entry| (entry.1 - best).exp()).sum::<f32>().ln();
-            list.iter_mut().for_each(|entry| entry.1 -= total);
-            continue_with(list, rest.into_iter(), top);
-        }
-        Ok(lists)
+            let mut list = list.iter().take(top).map(|entry| (entry.0, entry.1 - total)).collect();
+            continue_with(&mut list, rest.iter().copied(), top);
+            Ok(list)
+        })
     }
 }

@@ -4,7 +4,7 @@ use candle_core::Result;
 use strum::{EnumCount, VariantArray};
 
 use super::{Sources, Voice};
-use crate::dataset::{COURSES_AT_ONCE, Links, Trail};
+use crate::dataset::{COURSES_AT_ONCE, Trail};
 use crate::models::counts::{Sums, Table, day_row};
 use crate::models::{Proposal, Query, Ranking, Scope, continue_with};
 
@@ -269,9 +269,6 @@ impl<'a> Tally<'a> {
     /// How much of the history has each teacher and topic, weighted by their rarity.
     fn count_content(&mut self, whole: &[(u32, f32)], recent: &[(u32, f32)]) {
         let facts = self.scope.facts;
-        let rarity = |links: &Links, owner: u32| {
-            (facts.items() as f32 / links.items.row(owner as usize).len() as f32).ln_1p()
-        };
         let mean = 1.0 / whole.len() as f32;
         for (links, sum, history, scale) in [
             (&facts.teachers, Sum::Teachers, whole, mean),
@@ -283,12 +280,13 @@ impl<'a> Tally<'a> {
                 .sums
                 .get_disjoint_mut([sum as usize, Sum::Content as usize])
                 .expect("the sums differ");
+            let size = |owner: u32| links.items.row(owner as usize).len();
             for &(item, weight) in history {
                 for &owner in links.owners.row(item as usize) {
-                    profile.add(owner, scale * weight * rarity(links, owner));
+                    let rarity = (1.0 + facts.items() as f32 / size(owner) as f32).ln();
+                    profile.add(owner, scale * weight * rarity);
                 }
             }
-            let size = |owner: u32| links.items.row(owner as usize).len();
             for (owner, weight) in profile.best(16, |owner, _| size(owner) <= LARGEST_PROPOSING) {
                 content.add_all(links.items.row(owner as usize).iter().map(|&item| (item, weight)));
             }

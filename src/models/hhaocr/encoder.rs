@@ -70,6 +70,21 @@ impl Histories {
     }
 }
 
+/// What some courses bring to a history, wherever they stand in it.
+pub struct Inputs {
+    /// Their normalised vectors, and their queries, keys and values.
+    courses: Matrix,
+    qkv: Matrix,
+}
+
+impl Inputs {
+    /// From those of every course, those of each step.
+    pub fn of_steps(&self, histories: &Histories) -> Result<Self> {
+        let of_steps = |table| gather(table, &histories.items);
+        Ok(Self { courses: of_steps(&self.courses)?, qkv: of_steps(&self.qkv)? })
+    }
+}
+
 pub struct Encoder {
     input_norm: Norm,
     /// Queries, keys and values: `[d, 3d]`.
@@ -85,21 +100,27 @@ pub struct Encoder {
 impl Encoder {
     pub fn new(config: &Config, weights: &mut Weights) -> Result<Self> {
         let (d, pooled) = (config.width, config.pools() * config.pool_width());
+        let (state, gates) = (config.state_width, config.state_width.saturating_mul(4));
         Ok(Self {
             input_norm: Norm::new("input_norm", d, weights)?,
             attention: weights.linear("attention", (d, 3 * d))?,
             lstm: LstmWeights {
-                input: weights.linear("lstm.input", (d, 4 * d))?,
-                recurrent: weights.linear("lstm.recurrent", (d, 4 * d))?,
-                bias: weights.filled("lstm.bias", (1, 4 * d), 0.0)?,
+                input: weights.linear("lstm.input", (d, gates))?,
+                recurrent: weights.linear("lstm.recurrent", (state, gates))?,
+                bias: weights.filled("lstm.bias", (1, gates), 0.0)?,
             },
-            fuse_lstm: weights.linear("fuse.lstm", (d, d))?,
+            fuse_lstm: weights.linear("fuse.lstm", (state, d))?,
             fuse_mean: weights.linear("fuse.mean", (d, d))?,
             fuse_pool: (pooled > 0)
                 .then(|| weights.linear("fuse.pool", (pooled, d)))
                 .transpose()?,
             output_norm: Norm::new("output_norm", d, weights)?,
         })
+    }
+
+    pub fn inputs(&self, vectors: &Matrix, dropout: &mut Dropout) -> Result<Inputs> {
+        let courses = dropout.apply(&self.input_norm.forward(vectors)?)?;
+        Ok(Inputs { qkv: matmul(&courses, &self.attention)?, courses })
     }
 
     /// `e_s` of Eq. 15 for each wanted step: `[wanted, d]`.
@@ -109,10 +130,21 @@ impl Encoder {
         histories: &Histories,
         dropout: &mut Dropout,
     ) -> Result<Matrix> {
+        let inputs = self.inputs(&gather(&tables.vectors, &histories.items)?, dropout)?;
+        self.forward_from(inputs, tables, histories, dropout)
+    }
+
+    /// As [`Self::forward`], given the inputs of each step.
+    pub fn forward_from(
+        &self,
+        Inputs { courses, qkv }: Inputs,
+        tables: &Tables,
+        histories: &Histories,
+        dropout: &mut Dropout,
+    ) -> Result<Matrix> {
         let Histories { packed, items, shares, .. } = histories;
-        let courses = dropout.apply(&self.input_norm.forward(&gather(&tables.vectors, items)?)?)?;
-        let attended = causal_attention(&matmul(&courses, &self.attention)?, packed)?;
-        let attended = add(&courses, &dropout.apply(&attended)?)?;
+        let attended = add(&courses, &dropout.apply(&causal_attention(&qkv, packed)?)?)?;
+        drop(qkv);
         let states = histories.select(&lstm(&attended, &self.lstm, packed)?)?;
         let mean = scale_rows(&histories.totals(&courses)?, shares)?;
         let mut fused = add(&matmul(&states, &self.fuse_lstm)?, &matmul(&mean, &self.fuse_mean)?)?;

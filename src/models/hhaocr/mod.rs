@@ -18,10 +18,12 @@ pub use relations::{Relation, Relations};
 
 use super::{Named, Proposal, Query, Scorer, Weights};
 use crate::dataset::{Step, Trail};
-use crate::ops::{Dropout, Matrix, map_parts};
+use crate::ops::{Dropout, Matrix, gpu, map_parts};
 
 /// The most recent courses that a learner's vector is computed from.
 pub const WINDOW: usize = 50;
+/// The most rows of a network's width that a step holds while it is encoded.
+const STEP_ROWS: usize = 16;
 
 /// The last [`WINDOW`] steps.
 pub fn window(steps: &[Step]) -> &[Step] {
@@ -33,6 +35,8 @@ pub fn window(steps: &[Step]) -> &[Step] {
 pub struct Config {
     /// The length of a course's and of a learner's vector.
     pub width: usize,
+    /// That of the LSTM's state.
+    pub state_width: usize,
     /// The hypergraphs that the data has.
     pub relations: Vec<Relation>,
 }
@@ -114,7 +118,17 @@ impl Hhaocr {
         let mut order: Vec<usize> = (0..trails.len()).filter(|i| !steps(i).is_empty()).collect();
         order.sort_by_key(|learner| std::cmp::Reverse(steps(learner).len()));
         // Few enough steps to stay in a core's cache, or enough to fill a GPU.
-        let most = if device.is_cuda() { 1 << 16 } else { 1 << 9 };
+        let of_step = STEP_ROWS * size_of::<f32>() * self.tables.vectors.columns();
+        let most = match device.is_cuda() {
+            true => gpu::fitting(1 << 16, of_step + self.scorer.search_bytes(top))?.max(WINDOW),
+            false => 1 << 9,
+        };
+        // In a large batch, each course stands at many steps.
+        let Self { tables, encoder, .. } = self;
+        let total: usize = order.iter().map(|learner| steps(learner).len()).sum();
+        let of_courses = (total > 2 * tables.vectors.rows())
+            .then(|| encoder.inputs(&tables.vectors, &mut Dropout::default()))
+            .transpose()?;
         let (mut rest, mut groups) = (&order[..], Vec::new());
         while let Some(first) = rest.first() {
             let group;
@@ -124,8 +138,13 @@ impl Hhaocr {
         let found = map_parts(&groups, |group| {
             let windows: Vec<&[Step]> = group.iter().map(steps).collect();
             let histories = Histories::at_their_end(&windows, device)?;
-            let vectors =
-                self.encoder.forward(&self.tables, &histories, &mut Dropout::default())?;
+            let whole = &mut Dropout::default();
+            let vectors = match &of_courses {
+                Some(all) => {
+                    encoder.forward_from(all.of_steps(&histories)?, tables, &histories, whole)
+                }
+                None => encoder.forward(tables, &histories, whole),
+            }?;
             let excluded = group.iter().map(|&learner| &queries[learner].excluded[..]);
             self.scorer.propose(&vectors, excluded, closed, top)
         })?;

@@ -9,7 +9,7 @@ use crate::dataset::signals::{Scale, Signal, Signals};
 use crate::models::reranker::Shortlist;
 use crate::models::tucker::{Tucker, context};
 use crate::models::{Named, Proposal, Query, Ranking, Scorer, Weights};
-use crate::ops::{Indices, Matrix, Sparse, gather, matmul, sparse_product};
+use crate::ops::{Indices, Matrix, Sparse, gather, gpu, matmul, sparse_product};
 
 const NAMES: [&str; 6] = [
     "tensor.concepts",
@@ -131,7 +131,9 @@ impl TensorStage {
         top: usize,
     ) -> Result<Vec<(Proposal, Features)>> {
         let device = self.concepts.device();
-        let parts: Vec<_> = learners.chunks(if device.is_cuda() { 1024 } else { 96 }).collect();
+        let bytes = size_of::<f32>() * self.projection.rows() + self.scorer.search_bytes(top);
+        let at_once = if device.is_cuda() { gpu::fitting(1024, bytes)? } else { 96 };
+        let parts: Vec<_> = learners.chunks(at_once).collect();
         let proposals =
             crate::ops::map_parts(&parts, |part| self.propose_at_once(part, closed, top, device))?;
         Ok(proposals.into_iter().flatten().collect())

@@ -13,6 +13,10 @@ pub fn release() -> Result<bool> {
     Ok(true)
 }
 
+pub(super) fn free_bytes() -> Result<usize> {
+    Err(Error::NotCompiledWithCudaSupport)
+}
+
 pub(in crate::ops) fn launch(_: &'static str, _: Grid, _: &[Argument]) -> Result<()> {
     Err(Error::NotCompiledWithCudaSupport)
 }

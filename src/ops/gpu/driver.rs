@@ -85,6 +85,13 @@ pub fn release() -> Result<bool> {
     Ok(slot.take_if(|gpu| Arc::strong_count(&gpu.stream) <= gpu.idle).is_some())
 }
 
+pub(super) fn free_bytes() -> Result<usize> {
+    with_gpu(|gpu| {
+        gpu.stream.context().bind_to_thread().w()?;
+        Ok(result::mem_get_info().w()?.0)
+    })
+}
+
 fn word(argument: Argument, stream: &CudaStream) -> Result<u64> {
     let tensor = match argument {
         Argument::Bits(bits) => return Ok(bits.into()),

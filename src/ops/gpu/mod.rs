@@ -16,6 +16,13 @@ use super::{Indices, Matrix};
 /// Whether this build has the CUDA kernels.
 pub const BUILT: bool = cfg!(feature = "cuda");
 
+/// How many pieces of work, of `bytes` each and `most` at most, every thread of the current rayon pool
+/// can have on the GPU at once within half of its free memory.
+pub fn fitting(most: usize, bytes: usize) -> Result<usize> {
+    let threads = rayon::current_thread_index().map_or(1, |_| rayon::current_num_threads());
+    Ok((backend::free_bytes()? / 2 / threads / bytes.max(1)).clamp(1, most))
+}
+
 /// One parameter of a kernel: a pointer to a tensor's elements, or 32 bits.
 #[derive(Clone, Copy)]
 #[cfg_attr(not(feature = "cuda"), expect(dead_code))]

@@ -97,6 +97,7 @@ impl<'a> Trainer<'a> {
         let relations = relations.transpose()?;
         let config = Config {
             width: settings.width,
+            state_width: settings.state_width.min(settings.width),
             relations: relations.iter().flat_map(|_| Relations::names_for(facts)).collect(),
         };
         let mut weights = match start {

@@ -29,7 +29,7 @@ static const struct {
     {lmsrec_engine_tune, {"{\"trials\": 1}", "{\"trials\": 0}", "{\"budget\": 1e999}", "{\"trials\": -1}"}},
     {lmsrec_engine_models, {"{\"action\": \"rollback\"}", "{\"action\": \"export\", \"path\": \"model\"}", "{\"action\": \"import\", \"path\": \"model\"}", "{\"action\": \"prune\", \"keep\": 0}"}},
     {lmsrec_engine_stale, {"{}", "{\"change\": -9223372036854775808}", "{\"change\": 1, \"time\": 9223372036854775807}", "{\"change\": 5}"}},
-    {lmsrec_engine_erase, {"{\"learners\": [\"l1\"]}", "{\"before\": -9223372036854775808}", "{\"teachers\": [\"c1\"]}", "{\"learners\": [\"l2\"], \"course\": \"c1\"}"}},
+    {lmsrec_engine_erase, {"{\"learners\": [\"l1\"]}", "{\"everyone\": true, \"before\": -9223372036854775808}", "{\"teachers\": [\"c1\"]}", "{\"learners\": [\"l2\"], \"course\": \"c1\"}"}},
     {lmsrec_engine_export_learner, {"{\"learner\": \"l1\"}", "{\"learner\": \"l2\"}", "{\"learner\": \"\"}", "{}"}},
     {lmsrec_engine_backup, {"{\"path\": \"backup\"}", "{\"path\": \"backup\"}", "{\"path\": \"\"}", "{\"path\": \"home\"}"}},
     {lmsrec_engine_restore, {"{\"path\": \"backup\"}", "{\"path\": \"model\"}", "{\"path\": \"\"}", "{\"path\": \"home\"}"}},

@@ -20,12 +20,12 @@ public final class EraseOptions extends Options<EraseOptions> {
         return set("course", id);
     }
 
-    /** Only the events that are dated before this time. By itself, those of all learners. */
+    /** Only the learners' events that are dated before this time. */
     public EraseOptions before(Instant time) {
         return set("before", time.toEpochMilli());
     }
 
-    /** The events of all learners in the {@link #course}. */
+    /** The events of all learners, within {@link #course} or {@link #before}. */
     public EraseOptions everyone(boolean everyone) {
         return set("everyone", everyone);
     }

@@ -44,7 +44,10 @@ impl Store {
     pub fn stage(&self, waiting: impl Fn() -> Result<()>) -> Result<Staging<'_>> {
         let (lock, connection) = (self.lock_records(waiting)?, self.pool.own()?);
         // Only the last commit must reach the disk, and it takes the others with it.
-        connection.execute_batch("PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE")?;
+        // Each commit writes much of the ids' index again, so the log takes several before it is moved.
+        connection.execute_batch(
+            "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 16384; BEGIN IMMEDIATE",
+        )?;
         let batch = next_generation(&connection)?.batch;
         connection.execute("UPDATE state SET pending = ?", [batch])?;
         let generation = Generation { batch, pending: batch };

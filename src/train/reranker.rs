@@ -88,8 +88,9 @@ impl Trainer {
     /// One step of the optimiser, on examples that each have a hit.
     pub fn step(&mut self, batch: &[&Example]) -> candle_core::Result<()> {
         let device = &self.device;
-        let shards: Vec<_> =
-            batch.chunks(batch.len().div_ceil(if device.is_cuda() { 1 } else { SHARDS })).collect();
+        // On the CPU, few enough lists for their matrices to stay in a core's cache.
+        let size = if device.is_cuda() { batch.len() } else { batch.len().div_ceil(SHARDS).min(8) };
+        let shards: Vec<_> = batch.chunks(size).collect();
         let mut gradients = Gradients::of_parts(&shards, |shard| {
             let lists: Vec<&Shortlist> = shard.iter().map(|example| &example.list).collect();
             let candidates = Candidates::new(&lists, &self.reranker.config, device)?;

@@ -13,7 +13,7 @@ enum Kind: int
     case Enrolments = 1;
     /**
      * An event: learner, concept or resource; optional course, outcome, seconds, pauses, seeks,
-     * score, `teacher_seconds`, time, id
+     * score, teacher_seconds, time, id
      */
     case Activity = 2;
     /** An event: learner, course, score; optional level, time, id */

@@ -8,7 +8,7 @@ public enum Kind {
     ENROLMENTS(1),
     /**
      * An event: learner, concept or resource; optional course, outcome, seconds, pauses, seeks,
-     * score, {@code teacher_seconds}, time, id
+     * score, teacher_seconds, time, id
      */
     ACTIVITY(2),
     /** An event: learner, course, score; optional level, time, id */

@@ -73,6 +73,8 @@ pub fn create_empty(path: &Path) -> Result<()> {
 pub fn beside(path: &Path) -> Result<NamedTempFile> {
     let (mut builder, folder) = (tempfile::Builder::new(), folder_of(path));
     let prefix = format!(".{}-", path.extension().unwrap_or_default().display());
+    // The error below has only a kind, since its text names the temporary file.
+    folder.metadata().map_err(Error::io(folder))?;
     let file = builder.prefix(&prefix).suffix(UNFINISHED).tempfile_in(folder);
     file.and_then(|file| adopt(file.path(), [0o600, 0o660]).map(|()| file))
         .map_err(|error| Error::io(folder)(error.kind().into()))

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::types::Value;
-use rusqlite::{Connection, OpenFlags, params, params_from_iter};
+use rusqlite::{Connection, ErrorCode, OpenFlags, params, params_from_iter};
 
 use super::erase::{Erased, Erasure};
 use super::{Lock, Snapshot, Store};
@@ -67,8 +67,12 @@ impl Store {
         path.metadata().map_err(Error::io(path))?;
         let open = || {
             let backup = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-            if !backup.table_exists(None, "model_files")? {
-                return Err(Status::Cache.error("not a backup that lmsrec made"));
+            match backup.table_exists(None, "model_files") {
+                Ok(true) => {}
+                Err(error) if error.sqlite_error_code() != Some(ErrorCode::NotADatabase) => {
+                    return Err(error.into());
+                }
+                _ => return Err(Status::Cache.error("not a backup that lmsrec made")),
             }
             copy(&backup, &mut Connection::open(folder.join(CACHE_FILE))?, Some(report))?;
             let store = Self::open(folder)?;

@@ -63,7 +63,7 @@ impl EraseOptions {
         } else if learners.is_empty() && is_limited && !everyone {
             "name the learners whose events to erase, or say `everyone`"
         } else if learners.len() + teachers.len() == 0 && !is_limited && retention_days.is_none() {
-            "name learners, teachers, or `retention_days`"
+            "name the `learners` or `teachers` to erase, or set `retention_days`"
         } else {
             return Ok(());
         };

@@ -61,9 +61,9 @@ pub struct Settings {
 
 impl Settings {
     pub fn of(task: Task) -> Self {
-        let (horizon, horizon_decay, state_width, without) = match task {
-            Task::Course => (2, 0.3, 64, vec![Source::Tensor]),
-            Task::Concept => (10, 0.7, 128, Vec::new()),
+        let (horizon, horizon_decay, without) = match task {
+            Task::Course => (2, 0.3, vec![Source::Tensor]),
+            Task::Concept => (10, 0.7, Vec::new()),
         };
         let counts::Settings { half_life, window_decay, .. } = Default::default();
         Self {
@@ -73,7 +73,7 @@ impl Settings {
             loss: Loss::Softmax,
             hypergraphs: true,
             width: 128,
-            state_width,
+            state_width: 128,
             learning_rate: 4e-3,
             l2: 0.01,
             dropout: None,
